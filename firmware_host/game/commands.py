@@ -1,0 +1,144 @@
+"""Everything but a sensor reading that can change the game. Each is also a line of a trace."""
+
+from __future__ import annotations
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from firmware_host.game.record import Moves, Record, Result, Side, Uci, Value
+from firmware_host.lights.roles import Role
+
+Help = Literal["none", "targets", "warnings"]
+
+
+class Command(Value):
+    kind: ClassVar[str]
+
+
+class Start(Command):
+    """A new game, from `record`'s position and after its moves, if any. It waits until the pieces are set."""
+
+    kind = "start"
+    record: Record = Record()
+
+
+class Resume(Command):
+    """Go on with a stored game. Moves made meanwhile are caught up; else the lights show the way back."""
+
+    kind = "resume"
+    record: Record
+
+
+class Promote(Command):
+    """Name the piece for the promotion just made, or for the pawn that is about to promote."""
+
+    kind = "promote"
+    piece: Literal["q", "r", "b", "n"]
+
+
+class Choose(Command):
+    """Settle a guess or an unseen capture with one of `View.choices`."""
+
+    kind = "choose"
+    moves: Moves
+
+
+class Takeback(Command):
+    """Take moves off the record. The lights show how to put the pieces back."""
+
+    kind = "takeback"
+    plies: int = Field(1, ge=1, le=100)
+
+
+class Resign(Command):
+    kind = "resign"
+    side: Side
+
+
+class Draw(Command):
+    """`claim` is for threefold repetition and the 50-move rule."""
+
+    kind = "draw"
+    how: Literal["agree", "claim"]
+
+
+class Pause(Command):
+    kind = "pause"
+    paused: bool = True
+
+
+class Reply(Command):
+    """An engine's move in the position `fen`. It is ignored if the game has moved on, and is withdrawn
+    if the move before it is corrected or taken back."""
+
+    kind = "reply"
+    uci: Uci
+    fen: str = Field(max_length=120)
+
+
+class Follow(Command):
+    """The game's moves so far, from an authority: lichess, or a game being played through. The record
+    becomes this line and cannot leave it. What the wood lacks of it is lit, move by move. A human's
+    move that goes one beyond it stays, unless the line is shorter than the one before (a takeback)."""
+
+    kind = "follow"
+    moves: Moves
+
+
+class Clocks(Command):
+    """The server's clocks: seconds left now. With these the board never calls a fallen flag itself."""
+
+    kind = "clocks"
+    white: float
+    black: float
+
+
+class End(Command):
+    """A result from an authority. Taking a move back does not reopen the game."""
+
+    kind = "end"
+    result: Result
+
+
+class Hint(Command):
+    """Light a suggested move in the position `fen`. Refused in a game on lichess."""
+
+    kind = "hint"
+    uci: Uci
+    fen: str = Field(max_length=120)
+
+
+class Options(Command):
+    """The settings that change how the board reads and lights a game."""
+
+    kind = "options"
+    turned: bool = False  # Black sits where the board was built for White
+    touch_move: bool = False
+    help_white: Help = "targets"
+    help_black: Help = "targets"
+
+
+class Mask(Command):
+    """Sensors known to be dead, as a bitboard of the board as built. The game is played around them."""
+
+    kind = "mask"
+    squares: int = Field(ge=0, lt=1 << 64)
+
+
+class Overlay(Command):
+    """A named layer of lights above the game's; `lights=None` removes it.
+
+    An `exclusive` layer has the board to itself: the game and its clock wait, and only `Sensed` events
+    come, until the layer goes and the lights show the way back. A layer that `helps` the player, and an
+    exclusive one, is refused in a game on lichess.
+    """
+
+    kind = "overlay"
+    name: str = Field(max_length=40)
+    lights: dict[int, Role] | None = Field(None, max_length=64)  # by python-chess square
+    exclusive: bool = False
+    helps: bool = False
+
+
+KINDS: dict[str, type[Command]] = {command.kind: command for command in Command.__subclasses__()}

@@ -1,0 +1,86 @@
+"""What happened at the table. `t` is the time on the readings' clock."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import chess
+
+from firmware_host.game.record import Record, Result
+from firmware_host.lights.roles import Role
+from firmware_host.words import Message
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    t: float
+
+
+@dataclass(frozen=True, slots=True)
+class Sensed(Event):
+    """The debounced occupancy changed. Squares are the game's, so a turned board is already undone."""
+
+    occupied: chess.Bitboard
+
+
+@dataclass(frozen=True, slots=True)
+class Began(Event):
+    """All the pieces are set, and play may start."""
+
+
+@dataclass(frozen=True, slots=True)
+class Moved(Event):
+    """A move joined the record. A `remote` one was chosen elsewhere, and has yet to be carried out."""
+
+    move: chess.Move
+    san: str
+    before: chess.Board  # shared: copy it before pushing moves
+    remote: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Undone(Event):
+    """The last move left the record, and any result with it: a takeback or a correction."""
+
+
+@dataclass(frozen=True, slots=True)
+class NewGame(Event):
+    """Another game replaces `previous`. Store `previous` as given here: it has back any moves and result
+    that seemed to be taken back while the pieces were on their way to the starting position."""
+
+    previous: Record
+
+
+@dataclass(frozen=True, slots=True)
+class Illegal(Event):
+    """A piece has been left where it may not go. `reason` is a stable code, `message` is for the player."""
+
+    reason: str
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class Ended(Event):
+    result: Result
+
+
+@dataclass(frozen=True, slots=True)
+class Settled(Event):
+    """The first `plies` moves of the record are beyond doubt. Only a takeback is likely to change them."""
+
+    plies: int
+
+
+@dataclass(frozen=True, slots=True)
+class Notice(Event):
+    """Something worth saying aloud: a guess, an unseen capture, a faulty sensor, low time, the menu."""
+
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class Lights(Event):
+    """All that is lit now."""
+
+    squares: Mapping[chess.Square, Role]

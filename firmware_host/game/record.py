@@ -1,0 +1,75 @@
+"""A game as it is stored: where it began, who plays, the moves, the clock and the result."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import chess
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_LEVEL = 8  # one a file, so that the board's menu can offer them along a rank
+MAX_PLIES = 18_000  # more than the 75-move rule allows
+
+Side = Literal["white", "black"]
+Uci = Annotated[str, Field(pattern=r"^[a-h][1-8][a-h][1-8][qrbn]?$")]
+Moves = Annotated[tuple[Uci, ...], Field(max_length=MAX_PLIES)]
+
+
+class Value(BaseModel):
+    """Immutable, and strict about what it does not know."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Player(Value):
+    """Only a `human` chooses moves on the wood. `script` is a stored game that is being played through."""
+
+    kind: Literal["human", "engine", "lichess", "script"] = "human"
+    name: str = Field("", max_length=200)
+    level: int = Field(2, ge=1, le=MAX_LEVEL)  # of an engine
+
+
+class TimeControl(Value):
+    """All in seconds. The main time runs only after `delay`; `increment` is added after each move."""
+
+    seconds: float = Field(ge=0, le=86_400)
+    increment: float = Field(0, ge=0, le=3600)
+    delay: float = Field(0, ge=0, le=3600)
+
+
+class Result(Value):
+    """`reason` is a `chess.Termination` name in lower case, `resignation`, `agreement`, `timeout` or
+    `aborted` (with the score `*`); a game from elsewhere may have another word, or none."""
+
+    score: Literal["1-0", "0-1", "1/2-1/2", "*"]
+    reason: str = Field("", max_length=60)
+
+
+class Record(Value):
+    fen: str = Field(chess.STARTING_FEN, max_length=120)
+    chess960: bool = False
+    moves: Moves = ()
+    white: Player = Player()
+    black: Player = Player()
+    result: Result | None = None
+    control: TimeControl | None = None
+    clocks: tuple[float, ...] = ()  # the mover's seconds left after each move, when there is a clock
+    spent: float = Field(0, ge=0)  # seconds that the side to move has used on this move so far
+    link: str = Field("", max_length=100)  # the game's id on lichess
+
+    def player(self, colour: chess.Color) -> Player:
+        return self.white if colour else self.black
+
+    def has(self, kind: str) -> bool:
+        return kind in (self.white.kind, self.black.kind)
+
+    def board(self) -> chess.Board:
+        """The position after the last move, with the moves on its stack. ValueError if they are not legal."""
+        board = chess.Board(self.fen, chess960=self.chess960)
+        for uci in self.moves:
+            board.push_uci(uci)
+        return board
+
+
+def side_name(colour: chess.Color) -> Side:
+    return "white" if colour else "black"

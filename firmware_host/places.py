@@ -1,0 +1,29 @@
+"""Where Boardlight keeps its files when no option names a place."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+SERVICE_CONFIG = Path("/etc/boardlight/config.toml")
+SERVICE_DATA = Path("/var/lib/boardlight")
+
+
+def default_data_dir() -> Path:
+    """systemd's state directory, else the installed service's if this user may use it, else the user's own."""
+    if state := os.environ.get("STATE_DIRECTORY"):
+        return Path(state.split(":")[0])
+    if os.access(SERVICE_DATA, os.R_OK | os.W_OK | os.X_OK):
+        return SERVICE_DATA
+    return platformdirs.user_data_path("boardlight", appauthor=False)
+
+
+def default_config_path() -> Path:
+    """systemd's configuration directory, else the installed service's file, else the user's own."""
+    if folder := os.environ.get("CONFIGURATION_DIRECTORY"):
+        return Path(folder.split(":")[0]) / "config.toml"
+    if os.path.exists(SERVICE_CONFIG):
+        return SERVICE_CONFIG
+    return platformdirs.user_config_path("boardlight", appauthor=False) / "config.toml"

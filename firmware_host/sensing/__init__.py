@@ -1,0 +1,1 @@
+"""Raw readings: debounce, sensor health and the trace format. No I/O."""

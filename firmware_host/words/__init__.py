@@ -1,0 +1,42 @@
+"""What a player reads or hears: whole sentences, translated only when they are shown.
+
+Write `msg("The rook on {square} is pinned.", square="e2")` with a literal first argument, so that the
+catalogue test finds it. Never join fragments or pass a piece's name as a value: Slovenian declines them.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from firmware_host.words.catalogue import catalogue, languages
+
+__all__ = ["Message", "catalogue", "languages", "msg", "msg_n"]
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """An English sentence, which is also its key in the catalogues, and the values for its blanks."""
+
+    text: str
+    values: tuple[tuple[str, str | int], ...] = ()
+    plural: str | None = None
+
+    def fill(self, **values: str | int) -> Message:
+        return Message(self.text, tuple((dict(self.values) | values).items()), self.plural)
+
+    def render(self, language: str = "en") -> str:
+        values = dict(self.values)
+        if self.plural is None:
+            sentence = catalogue(language).gettext(self.text)
+        else:
+            sentence = catalogue(language).ngettext(self.text, self.plural, int(values["n"]))
+        return sentence.format_map(values) if values else sentence
+
+
+def msg(text: str, /, **values: str | int) -> Message:
+    return Message(text, tuple(values.items()))
+
+
+def msg_n(singular: str, plural: str, n: int, /, **values: str | int) -> Message:
+    """A sentence whose form depends on the number `{n}`."""
+    return Message(singular, (("n", n), *values.items()), plural)
