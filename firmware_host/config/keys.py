@@ -1,0 +1,135 @@
+"""Checks each key by itself, so that one mistake never hides another."""
+
+from __future__ import annotations
+
+import dataclasses
+import difflib
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from firmware_host.config.mistakes import Mistake
+from firmware_host.config.sections import Config, Dgt, Engine, Lichess, Voice, Web
+from firmware_host.config.setting import Rule, lower
+from firmware_host.config.wiring import SENSOR_KINDS, Leds, MuxSensors, Sensors
+
+T = TypeVar("T")
+SECTIONS: dict[str, type] = {
+    "sensors": MuxSensors,
+    "leds": Leds,
+    "web": Web,
+    "engine": Engine,
+    "voice": Voice,
+    "lichess": Lichess,
+    "dgt": Dgt,
+}
+
+
+class Reader:
+    """Builds a config in which each wrong key has its default, and lists those keys' mistakes."""
+
+    def __init__(self) -> None:
+        self.mistakes: list[Mistake] = []
+        self.unknown: set[str] = set()  # keys and whole sections whose intended value cannot be told
+
+    def config(self, document: Mapping[str, Any]) -> Config:
+        sections: dict[str, Any] = {}
+        for name, table in document.items():
+            if name not in SECTIONS:
+                self._stray(name, table)
+            elif not isinstance(table, dict):
+                self._note(name, table, f"Make this a section: a line [{name}], with its keys below it.")
+            elif name == "sensors":
+                sections[name] = self._sensors(table)
+            else:
+                sections[name] = self._section(name, SECTIONS[name], table)
+        return Config(**sections)
+
+    def _sensors(self, table: dict[str, Any]) -> Sensors:
+        kind = table.get("kind", "mux")
+        table = {key: value for key, value in table.items() if key != "kind"}
+        if isinstance(kind, str) and lower(kind) in SENSOR_KINDS:
+            return self._section("sensors", SENSOR_KINDS[lower(kind)], table)
+        self._note("sensors.kind", kind, 'Use "mux", "matrix", "mcp23017" or "serial".')
+        self.unknown.add("sensors")
+        likeliest = max(SENSOR_KINDS.values(), key=lambda section: len(table.keys() & _rules(section).keys()))
+        return self._section("sensors", likeliest, table)
+
+    def _section(self, name: str, section: type[T], table: Mapping[str, Any]) -> T:
+        rules, types = _rules(section), get_type_hints(section)
+        values = {}
+        for key, value in table.items():
+            if key not in rules:
+                self._misspelt(name, key, value, rules)
+                continue
+            try:
+                values[key] = _validated(value, types[key], rules[key])
+            except ValidationError:
+                self._note(f"{name}.{key}", value, f"Use {rules[key].wanted}.")
+        for key in _required(section) - values.keys():
+            if f"{name}.{key}" not in self.unknown:
+                self._note(f"{name}.{key}", MISSING, f"This key is missing. Give {rules[key].wanted}.")
+            values[key] = ""
+        return section(**values)
+
+    def _misspelt(self, name: str, key: str, value: Any, rules: Iterable[str]) -> None:
+        known = sorted({*rules, "kind"} if name == "sensors" else rules)
+        kinds = [kind for kind, section in SENSOR_KINDS.items() if key in _rules(section)]
+        if name == "sensors" and kinds:
+            fix = f'This key belongs to kind = "{kinds[0]}". Set that kind, or remove the key.'
+        elif meant := _closest(key, known):
+            fix = f"There is no such key. Did you mean {meant}?"
+            self.unknown.add(f"{name}.{meant}")
+        elif homes := _homes(key):
+            fix = f"Move this key under {homes}."
+        else:
+            fix = f"There is no such key. [{name}] takes {', '.join(known)}."
+        self._note(f"{name}.{key}", value, fix)
+
+    def _stray(self, name: str, value: Any) -> None:
+        meant = _closest(name, SECTIONS)
+        if isinstance(value, dict) and meant:
+            self._note(f"[{name}]", MISSING, f"There is no such section. Did you mean [{meant}]?")
+            self.unknown.add(meant)
+        elif isinstance(value, dict):
+            self._note(f"[{name}]", MISSING, f"There is no such section. Use one of {', '.join(SECTIONS)}.")
+        elif homes := _homes(name):
+            self._note(name, value, f"Move this key under {homes}.")
+        else:
+            self._note(name, value, f"There is no such key. Keys go in the sections {', '.join(SECTIONS)}.")
+
+    def _note(self, key: str, value: Any, fix: str) -> None:
+        self.mistakes.append(Mistake(key, value, fix))
+        self.unknown.add(key)
+
+
+def _rules(section: Any) -> dict[str, Rule]:
+    return {field.name: field.metadata[Rule] for field in dataclasses.fields(section) if field.metadata}
+
+
+def _required(section: Any) -> set[str]:
+    fields = dataclasses.fields(section)
+    return {field.name for field in fields if field.default is MISSING and field.default_factory is MISSING}
+
+
+def _validated(value: Any, kind: Any, rule: Rule) -> Any:
+    if isinstance(value, list):
+        value = tuple(value)
+    elif isinstance(value, str):
+        value = value.strip()
+    if rule.tidy:
+        value = rule.tidy(value)
+    return TypeAdapter(Annotated[kind, Field(**rule.limits)]).validate_python(value, strict=True)
+
+
+def _closest(word: str, known: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(word[:40].lower(), list(known), n=1, cutoff=0.7)), None)
+
+
+def _homes(key: str) -> str:
+    """The sections that have this key, as a phrase."""
+    sections = [*(("sensors", kind) for kind in SENSOR_KINDS.values()), *SECTIONS.items()]
+    homes = {f"[{name}]": None for name, section in sections if key in get_type_hints(section)}
+    return " or ".join(homes)

@@ -1,0 +1,116 @@
+"""From a file, as any editor saves it, to a checked `Config`."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from pathlib import Path
+from typing import Any
+
+from firmware_host.config.clashes import clashes
+from firmware_host.config.mistakes import ConfigError as ConfigError
+from firmware_host.config.mistakes import Mistake
+from firmware_host.config.sections import Config
+from firmware_host.errors import BoardlightError
+
+VERSION = 1
+MAX_BYTES = 64 * 1024
+MAX_DEPTH = 16
+# What word processors and web pages make of quotes, spaces and hyphens.
+_TYPOGRAPHY = str.maketrans("“”„‘’\u00a0\u202f\u3000–−", '"""\'\'   --', "\u200b\ufeff\x1a")
+
+
+def load_config(path: Path | None = None) -> Config:
+    """Read `path`. Without one, read the default file, or describe the reference board if there is none."""
+    if path is None:
+        from firmware_host.places import default_config_path
+
+        path = default_config_path()
+        try:
+            path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return Config()
+        except OSError:
+            pass  # reading it says why
+    return parse_config(read_config_text(path), str(path))
+
+
+def parse_config(text: str, source: str = "The config") -> Config:
+    """Raises `ConfigError` with every mistake, or `BoardlightError` if the text is not TOML."""
+    from firmware_host.config.keys import Reader
+
+    document = _toml(text, source)
+    version = document.pop("version", VERSION)
+    if isinstance(version, int) and version > VERSION:
+        raise BoardlightError(f"{source} has version = {version}, so it is for a newer Boardlight. Upgrade.")
+    reader = Reader()
+    config = reader.config(document)
+    mistakes = [*reader.mistakes, *clashes(config, reader.unknown)]
+    if version != VERSION:
+        mistakes.insert(0, Mistake("version", version, f"Use {VERSION}."))
+    if mistakes:
+        raise ConfigError(source, mistakes)
+    return config
+
+
+def read_config_text(path: Path) -> str:
+    """The file as text that a TOML parser takes, whatever its encoding, line ends and quotes."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise BoardlightError(
+            f"Cannot read the config {path}: {error.strerror}. Check its path and permissions."
+        ) from error
+    if len(data) > MAX_BYTES:
+        raise BoardlightError(
+            f"{path} is over {MAX_BYTES // 1024} KB, too large for a config. Check the path."
+        )
+    text = re.sub(r"\r+\n|\r", "\n", _decoded(data, path))
+    plain = text.translate(_TYPOGRAPHY)
+    return plain if plain != text and not _is_toml(text) else text
+
+
+def _decoded(data: bytes, path: Path) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    else:
+        encoding = "utf-8-sig"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    # Which code page it is cannot be told. That does no harm in a comment, but it does in a path.
+    for number, line in enumerate(text.translate(_TYPOGRAPHY).split("\n"), start=1):
+        if not re.sub(r"""("[^"]*"|'[^']*')|#.*""", r"\1", line).isascii():
+            raise BoardlightError(f"{path}, line {number}: this is not UTF-8. Save the file as UTF-8.")
+    return text
+
+
+def _is_toml(text: str) -> bool:
+    try:
+        _toml(text, "")
+    except BoardlightError:
+        return False
+    return True
+
+
+def _toml(text: str, source: str) -> dict[str, Any]:
+    import tomllib
+
+    too_deep = BoardlightError(f"{source} is nested too deeply. A config is sections of keys.")
+    if re.search(rf"^[^#=\n]*?(\.[^.#=\n]*){{{MAX_DEPTH}}}", text, re.MULTILINE):
+        raise too_deep  # the parser takes quadratic time over a long dotted key
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        where = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(where[1]) - 1].strip()[:80] if where else ""
+        raise BoardlightError(
+            f"{source} is not valid TOML: {error}{f', in {line!r}' if line else ''}. Write each key once, as "
+            "`key = value`, with text in quotes, lists in [brackets], and true and false in lower case."
+        ) from error

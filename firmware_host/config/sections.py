@@ -1,0 +1,50 @@
+"""The whole config, and its sections that are not about wiring."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from firmware_host.config.setting import setting, words
+from firmware_host.config.wiring import Leds, MuxSensors, Sensors
+
+
+@dataclass(frozen=True, kw_only=True)
+class Web:
+    network: bool = setting(False, "true to serve the page to other devices, or false")
+    port: int = setting(8080, "a port number from 0 to 65535, such as 8080", ge=0, le=65535)
+    hosts: tuple[str, ...] = setting((), 'a list of host names, such as ["chess.home"]', words, max_length=32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Engine:
+    command: str | None = setting(None, 'a UCI engine\'s command, such as "stockfish"', min_length=1)
+    options: dict[str, bool | int | str] = setting(dict, "a table of UCI options, such as { Threads = 1 }")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voice:
+    enabled: bool = setting(True, "true or false")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lichess:
+    url: str = setting(
+        "https://lichess.org", 'an address such as "https://lichess.org"', pattern=r"^https?://[^\s/]\S*$"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dgt:
+    link: str | None = setting(None, 'a path for the link, such as "/run/boardlight/dgt"', min_length=1)
+    port: str | None = setting(None, 'a serial device, such as "/dev/ttyGS0"', min_length=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    sensors: Sensors = field(default_factory=MuxSensors)
+    leds: Leds = field(default_factory=Leds)
+    web: Web = field(default_factory=Web)
+    engine: Engine = field(default_factory=Engine)
+    voice: Voice = field(default_factory=Voice)
+    lichess: Lichess = field(default_factory=Lichess)
+    dgt: Dgt | None = None

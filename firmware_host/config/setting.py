@@ -1,0 +1,40 @@
+"""Declaring a key: its default, what to tell someone who got it wrong, and the spellings that it forgives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Rule:
+    wanted: str  # completes "Use ..."
+    tidy: Callable[[Any], Any] | None
+    limits: dict[str, Any]  # arguments of pydantic.Field
+
+
+def setting(default: Any, wanted: str, tidy: Callable[[Any], Any] | None = None, **limits: Any) -> Any:
+    """A dataclass field. `MISSING` as the default makes the key required; `dict` gives an empty table."""
+    metadata = {Rule: Rule(wanted, tidy, limits)}
+    if default is dict:
+        return field(default_factory=dict, metadata=metadata)
+    if default is MISSING:
+        return field(metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def upper(value: Any) -> Any:
+    return value.strip().upper() if isinstance(value, str) else value
+
+
+def words(value: Any) -> Any:
+    """`["a1", "b1"]`, `["a1 b1"]` and `"A1, B1"` are the same list."""
+    items = (value,) if isinstance(value, str) else value
+    if not isinstance(items, tuple) or not all(isinstance(item, str) for item in items):
+        return value
+    return tuple(word for item in items for word in item.lower().replace(",", " ").split())
