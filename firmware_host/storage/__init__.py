@@ -1,0 +1,1 @@
+"""Keeps every game in SQLite, and reads and writes PGN."""

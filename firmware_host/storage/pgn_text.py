@@ -1,0 +1,83 @@
+"""The one layout of a PGN game. Played and imported games both pass through it, so an export is stable."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+
+import chess
+
+ROSTER = {
+    "Event": "?",
+    "Site": "?",
+    "Date": "????.??.??",
+    "Round": "?",
+    "White": "?",
+    "Black": "?",
+    "Result": "*",
+}
+COLUMNS = 79
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufeff]+")
+# A line that began with % or [ would be an escape or a tag to some programs, and commands stay whole.
+_BREAK = re.compile(r" (?![%\[;}])(?![^\[\]]{0,60}\])")
+
+
+def one_line(text: str) -> str:
+    return _BLANKS.sub(" ", unicodedata.normalize("NFC", text)).strip()
+
+
+def position_tags(board: chess.Board) -> dict[str, str]:
+    """The tags that tell another program where the game begins."""
+    tags = {"Variant": "Chess960"} if board.chess960 else {}
+    if board.chess960 or board.fen() != chess.STARTING_FEN:
+        tags |= {"SetUp": "1", "FEN": board.fen()}
+    return tags
+
+
+class Movetext:
+    """Collects moves, comments and variations, and numbers the moves."""
+
+    def __init__(self) -> None:
+        self._words: list[str] = []
+        self._interrupted = True
+
+    def play(self, board: chess.Board, move: chess.Move) -> None:
+        """Write `move` and push it on `board`."""
+        number = ""
+        if board.turn == chess.WHITE or self._interrupted:
+            number = f"{board.fullmove_number}{'.' if board.turn == chess.WHITE else '...'} "
+        self._words.append(number + board.san_and_push(move))
+        self._interrupted = False
+
+    def glyph(self, number: int) -> None:
+        self._words.append(f"${number}")
+
+    def comment(self, text: str) -> None:
+        if text := one_line(text).replace("{", "(").replace("}", ")"):
+            first, *rest = _BREAK.split(f"{text} }}")
+            self._words += [f"{{ {first}", *rest]
+            self._interrupted = True
+
+    def bracket(self, bracket: str) -> None:
+        self._words.append(bracket)
+        self._interrupted = True
+
+    def lines(self, score: str) -> Iterator[str]:
+        line, *words = [*self._words, score]
+        for word in words:
+            if len(line) + 1 + len(word) > COLUMNS:
+                yield line
+                line = word
+            else:
+                line += f" {word}"
+        yield line
+
+
+def lay_out(tags: Mapping[str, str], movetext: Movetext, score: str) -> str:
+    """The seven standard tags, the others in their order, the moves, and a blank line."""
+    lines = []
+    for name, value in {**ROSTER, **tags, "Result": score}.items():
+        text = one_line(value).replace("\\", "\\\\").replace('"', '\\"')
+        lines.append(f'[{name} "{text}"]')
+    return "\n".join([*lines, "", *movetext.lines(score), "", ""])
