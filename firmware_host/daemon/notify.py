@@ -51,7 +51,7 @@ class Notifier:
         self._send("READY=1")
 
     def status(self, text: str) -> None:
-        """Set the line that `systemctl status` shows. A line break would start a new order, so none is sent."""
+        """Set the line that `systemctl status` shows. A line break would start a new order, so it goes."""
         self._send("STATUS=" + " ".join(text.replace("\0", " ").split())[:MAX_STATUS])
 
     def stopping(self) -> None:
