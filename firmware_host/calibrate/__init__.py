@@ -1,0 +1,1 @@
+"""Learning a board's wiring from one piece walked over it."""

@@ -1,0 +1,60 @@
+"""Changing keys of the config while keeping everything else that its owner wrote."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import tomlkit
+from tomlkit.items import Item
+
+from firmware_host.config import parse_config, read_config_text
+from firmware_host.errors import BoardlightError
+from firmware_host.files import write_atomically
+
+Value = bool | int | str | tuple[str, ...]
+Changes = Mapping[str, Mapping[str, Value]]  # section, key, value
+NAMES_A_LINE = 8
+
+
+def update_config(path: Path, changes: Changes) -> None:
+    """Make the file if need be. It is replaced in one step, and only by a config that loads."""
+    text = edited(read_config_text(path) if path.exists() else "", changes, str(path))
+    try:
+        write_atomically(path, text)
+    except OSError as error:
+        raise BoardlightError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def require_writable(path: Path) -> None:
+    """So that nobody walks 64 squares only to learn that they needed sudo."""
+    folder = next(folder for folder in path.resolve().parents if os.path.exists(folder))
+    if not os.access(folder, os.W_OK | os.X_OK) or not folder.is_dir():
+        raise BoardlightError(f"Cannot write {path}. Run this with sudo, or name another file with --config.")
+
+
+def edited(text: str, changes: Changes, source: str = "The config") -> str:
+    parse_config(text, source)
+    document = tomlkit.parse(text)
+    for section, keys in changes.items():
+        if section not in document:
+            document[section] = tomlkit.table()
+        for key, value in keys.items():
+            table = document[section]
+            assert isinstance(table, dict)
+            table[key] = _names(value, table.get(key)) if isinstance(value, tuple) else value
+    result = document.as_string()
+    parse_config(result, f"{source}, with the changes,")
+    return result
+
+
+def _names(names: Sequence[str], before: object) -> Item:
+    """A list of squares, eight to a line. Comments from inside the list that it replaces go at its top."""
+    comments = re.findall(r"#.*", before.as_string()) if isinstance(before, Item) else []
+    quoted = [f'"{name}"' for name in names]
+    if len(names) <= NAMES_A_LINE and not comments:
+        return tomlkit.array(f"[{', '.join(quoted)}]")
+    rows = [", ".join(quoted[at : at + NAMES_A_LINE]) + "," for at in range(0, len(names), NAMES_A_LINE)]
+    return tomlkit.array("[\n" + "".join(f"    {line}\n" for line in [*comments, *rows]) + "]")

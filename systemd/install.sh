@@ -1,0 +1,244 @@
+#!/bin/bash
+# Installs, upgrades or removes Boardlight as a service. See docs/install.md.
+set -Eeuo pipefail
+umask 022
+
+# For tests, which also put stand-ins for apt-get, systemctl and the account tools on PATH.
+readonly ROOT=${BOARDLIGHT_TEST_ROOT:-}
+
+HERE=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+readonly HERE
+readonly PREFIX=$ROOT/opt/boardlight
+readonly COMMAND=$ROOT/usr/local/bin/boardlight
+readonly UNIT=$ROOT/etc/systemd/system/boardlight.service
+readonly CONFIG=$ROOT/etc/boardlight/config.toml
+readonly DATA=$ROOT/var/lib/boardlight
+readonly BOOT_CONFIG=$ROOT/boot/firmware/config.txt
+readonly DEVICE_GROUPS=(gpio spi i2c dialout audio)
+readonly BEGIN='# Boardlight: begin' END='# Boardlight: end'
+
+usage() {
+    cat <<'TEXT'
+Usage: sudo systemd/install.sh [--network | --no-network] [--dry-run] [--uninstall]
+
+Installs Boardlight from this checkout and starts it at every power-on.
+Run it again to upgrade: games and config stay as they are.
+
+  --network      Serve the page to the home network. A first install asks.
+  --no-network   Serve the page to this machine only.
+  --dry-run      Print what would be done and change nothing. Needs no sudo.
+  --uninstall    Remove the service and the program. Games and config stay.
+TEXT
+}
+
+refuse() {
+    echo "Error: $*" >&2
+    exit 1
+}
+
+step() {
+    doing=$1
+    echo "== $1"
+}
+
+# Every change to the system goes through `run` or `write`, which is what makes a dry run dry.
+run() {
+    if $dry_run; then echo "   would run: $*"; else "$@"; fi
+}
+
+# Replaces a file with standard input, so that a power cut leaves the old content or the new.
+write() {
+    if $dry_run; then
+        cat >/dev/null
+        echo "   would write: $1"
+        return
+    fi
+    mkdir -p "$(dirname "$1")"
+    cat >"$1.new"
+    sync "$1.new"
+    mv -f "$1.new" "$1"
+}
+
+on_pi() {
+    grep -qsa 'Raspberry Pi' "$ROOT/proc/device-tree/model"
+}
+
+check_system() {
+    local release problem=
+    release=$(sed -n 's/^VERSION_CODENAME=//p' "$ROOT/etc/os-release" 2>/dev/null | tr -d '"') || true
+    if [[ ! -f $HERE/../pyproject.toml ]]; then
+        refuse "install.sh installs the checkout that it is in, and there is none around $HERE."
+    elif [[ $release != bookworm && $release != trixie ]]; then
+        problem="This system is '${release:-unknown}'; the installer needs Raspberry Pi OS Bookworm or Trixie."
+    elif [[ ! -d $ROOT/run/systemd/system ]]; then
+        problem="systemd is not running here, so no service can be started."
+    elif on_pi && [[ ! -f $BOOT_CONFIG ]]; then
+        problem="$BOOT_CONFIG is missing. Mount the boot partition: sudo mount /boot/firmware"
+    fi
+    [[ -n $problem ]] || return 0
+    $dry_run || refuse "$problem"
+    echo "A real run would stop here: $problem"
+}
+
+offer_network() {
+    [[ -z $network && ! -e $CONFIG && -t 0 ]] && ! $dry_run || return 0
+    local answer
+    echo "Phones on your home network can show the board's page. Anyone on it could watch;"
+    echo "to control the board, a phone must first pair at the table."
+    read -r -p "Serve the page to the home network? [y/N] " answer || true
+    if [[ ${answer,,} =~ ^[[:space:]]*y(es)?[[:space:]]*$ ]]; then network=true; fi
+}
+
+install_packages() {
+    step "Installing packages"
+    local packages=(python3-venv stockfish espeak-ng alsa-utils)
+    if on_pi; then packages+=(python3-lgpio python3-dev build-essential); fi
+    run apt-get update || echo "The package lists could not be refreshed; trying with the old ones."
+    run env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${packages[@]}"
+}
+
+create_account() {
+    step "Creating the user 'boardlight' and its groups"
+    local group
+    for group in boardlight "${DEVICE_GROUPS[@]}"; do
+        getent group "$group" >/dev/null || run groupadd --system "$group"
+    done
+    getent passwd boardlight >/dev/null || run useradd --system --gid boardlight --no-create-home \
+        --home-dir /var/lib/boardlight --shell /usr/sbin/nologin boardlight
+    run usermod --append --groups "$(IFS=, && echo "${DEVICE_GROUPS[*]}")" boardlight
+}
+
+# The new environment is built beside the one in use, so a failed upgrade leaves a working board.
+build_program() {
+    step "Building the virtual environment (some minutes on a small Pi)"
+    local extra=
+    if on_pi; then extra='[pi]'; fi
+    environment=venv-a
+    if [[ $(readlink "$PREFIX/current") == venv-a ]]; then environment=venv-b; fi
+    run rm -rf "${PREFIX:?}/$environment"
+    run python3 -m venv --system-site-packages "$PREFIX/$environment"
+    run "$PREFIX/$environment/bin/python" -m pip install --prefer-binary "$(dirname "$HERE")$extra"
+    run "$PREFIX/$environment/bin/boardlight" --version
+}
+
+write_config() {
+    step "Preparing $CONFIG"
+    if [[ -e $CONFIG ]]; then echo "   It exists, and is kept."; else write "$CONFIG" <"$HERE/config.toml"; fi
+    if [[ -n $network ]]; then
+        echo "   Setting network = $network under [web]."
+        run "$PREFIX/$environment/bin/python" "$HERE/set_network.py" "$CONFIG" "$network"
+    fi
+}
+
+boot_config_without_ours() {
+    # Only a whole block goes: with its last line deleted by hand, what follows may be the owner's.
+    local lines="/^$BEGIN/"
+    if grep -q "^$END" "$BOOT_CONFIG"; then lines+=",/^$END/"; fi
+    sed "${lines}d" "$BOOT_CONFIG"
+}
+
+enable_spi() {
+    step "Turning SPI on, with the steady core clock that LEDs need"
+    if ! on_pi; then
+        echo "   Skipped: this is not a Raspberry Pi. A board on USB needs no SPI."
+    elif [[ ! -f $BOOT_CONFIG ]] || grep -q "^$BEGIN" "$BOOT_CONFIG"; then
+        echo "   $BOOT_CONFIG is left as it is."
+    else
+        [[ -e $BOOT_CONFIG.before-boardlight ]] || run cp "$BOOT_CONFIG" "$BOOT_CONFIG.before-boardlight"
+        local before
+        before=$(<"$BOOT_CONFIG")
+        printf '%s\n' "$before" "$BEGIN" '[all]' dtparam=spi=on '[pi0]' core_freq=250 '[pi3]' core_freq=250 \
+            '[pi4]' core_freq=500 core_freq_min=500 '[all]' "$END" | write "$BOOT_CONFIG"
+        needs_reboot=true
+    fi
+    if on_pi && [[ ! -e $ROOT/dev/spidev0.0 ]]; then needs_reboot=true; fi
+}
+
+switch_over() {
+    step "Installing the service"
+    write "$UNIT" <"$HERE/boardlight.service"
+    run systemctl daemon-reload
+    run systemctl stop boardlight
+    run ln -sfn "$environment" "$PREFIX/next"
+    run sync
+    run mv -T "$PREFIX/next" "$PREFIX/current"
+    if [[ $environment == venv-a ]]; then run rm -rf "$PREFIX/venv-b"; else run rm -rf "$PREFIX/venv-a"; fi
+    run mkdir -p "$(dirname "$COMMAND")"
+    run ln -sfn "$PREFIX/current/bin/boardlight" "$COMMAND"
+    run systemctl enable boardlight
+    run systemctl start boardlight || started=false
+}
+
+say_what_is_next() {
+    echo
+    if $dry_run; then
+        echo "That was a dry run: nothing was changed."
+        return
+    elif $needs_reboot; then
+        echo "Boardlight is installed. Restart the Pi to turn SPI on: sudo reboot"
+    elif $started; then
+        echo "Boardlight is installed and running."
+    else
+        echo "Boardlight is installed, but did not start. It says why in: journalctl -u boardlight -n 20"
+    fi
+    cat <<'TEXT'
+
+On a new board, go on with docs/first-run.md:
+  sudo systemctl stop boardlight
+  sudo boardlight doctor
+  sudo boardlight calibrate
+  sudo systemctl start boardlight
+
+The page's address is in: journalctl -u boardlight
+TEXT
+    if [[ -z $network ]] && ! grep -Eq '^ *network *= *true' "$CONFIG"; then
+        echo "To open the page from a phone, run this installer again with --network."
+    fi
+}
+
+install() {
+    check_system
+    offer_network
+    install_packages
+    create_account
+    build_program
+    write_config
+    enable_spi
+    switch_over
+    say_what_is_next
+}
+
+uninstall() {
+    step "Removing the service and the program"
+    if [[ -e $UNIT ]]; then
+        run systemctl disable --now boardlight
+        run rm -f "$UNIT"
+        run systemctl daemon-reload
+    fi
+    if [[ $(readlink "$COMMAND") == "$PREFIX"/* ]]; then run rm -f "$COMMAND"; fi
+    run rm -rf "$PREFIX"
+    if grep -qs "^$BEGIN" "$BOOT_CONFIG"; then
+        local rest
+        rest=$(boot_config_without_ours)
+        write "$BOOT_CONFIG" <<<"$rest"
+    fi
+    echo
+    if $dry_run; then echo "That was a dry run: nothing was changed."; else echo "Boardlight is removed."; fi
+    echo "Your games ($DATA), config ($CONFIG) and the apt packages stay."
+}
+
+dry_run=false action=install network='' needs_reboot=false started=true doing=Starting
+for argument; do
+    case $argument in
+        --dry-run) dry_run=true ;;
+        --uninstall) action=uninstall ;;
+        --network) network=true ;;
+        --no-network) network=false ;;
+        -h | --help) usage && exit ;;
+        *) usage >&2 && refuse "Unknown option: $argument" ;;
+    esac
+done
+[[ $action == install || -z $network ]] || refuse "--uninstall leaves the config alone. Drop the network option."
+$dry_run || [[ $(id -u) == 0 ]] || refuse "This needs root. Run: sudo $0 $*"
+trap '((BASH_SUBSHELL)) || echo "Error: stopped at \"$doing\". Games are untouched. Mend the cause above, then run this again." >&2' ERR
+$action

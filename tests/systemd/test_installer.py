@@ -1,0 +1,171 @@
+import subprocess
+
+import pytest
+
+from firmware_host.config import load_config
+from tests.support.needs import ROOT, program
+from tests.systemd.machine import BOOT_CONFIG, INSTALLER, Machine
+
+CONFIG = "etc/boardlight/config.toml"
+UNIT = "etc/systemd/system/boardlight.service"
+BOOT = "boot/firmware/config.txt"
+GAMES = "var/lib/boardlight/games.db"
+OWNERS_CONFIG = '# my oak board\n[sensors]\ndead = ["e4"]  # cracked\n'
+
+
+@pytest.fixture
+def pi(tmp_path):
+    return Machine(tmp_path)
+
+
+@pytest.fixture
+def used(pi):
+    """A Pi with Boardlight installed, a config of the owner's and some games."""
+    assert pi.install().returncode == 0
+    pi.put(CONFIG, OWNERS_CONFIG)
+    pi.put(GAMES, "games")
+    return pi
+
+
+def on_network(machine):
+    return load_config(machine.root / CONFIG).web.network
+
+
+def test_shellcheck_is_clean():
+    done = subprocess.run(
+        [program("shellcheck", package="shellcheck"), INSTALLER], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize("release", ["bookworm", '"trixie"'])
+def test_first_install(tmp_path, release):
+    pi = Machine(tmp_path, release=release)
+    done = pi.install()
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "python3-lgpio" in next(call for call in pi.calls if call.startswith("apt-get install"))
+    assert f"python -m pip install --prefer-binary {ROOT}[pi]" in pi.calls
+    assert "usermod --append --groups gpio,spi,i2c,dialout,audio boardlight" in pi.calls
+    assert pi.calls[-2:] == ["systemctl enable boardlight", "systemctl start boardlight"]
+    assert pi.read(UNIT) == (ROOT / "systemd/boardlight.service").read_text()
+    assert (pi.root / "usr/local/bin/boardlight").exists()
+    assert pi.read(BOOT).startswith(f"{BOOT_CONFIG}# Boardlight: begin\n[all]\ndtparam=spi=on\n")
+    assert "sudo reboot" in done.stdout
+    assert not on_network(pi)
+
+
+def test_every_group_and_the_program_of_the_unit_exist(pi):
+    pi.install()
+    keys = dict(line.split("=", 1) for line in pi.read(UNIT).splitlines() if "=" in line and line[0] != "#")
+    assert {keys["Group"], *keys["SupplementaryGroups"].split()} == set(
+        (pi.notes / "group").read_text().split()
+    )
+    assert (pi.notes / "passwd").read_text().split() == [keys["User"]]
+    assert (pi.root / keys["ExecStart"].split()[0].lstrip("/")).exists()
+
+
+def test_a_second_run_swaps_the_program_and_touches_nothing_else(used):
+    def outside_the_program(files):
+        return {path: content for path, content in files.items() if not path.startswith("opt/")}
+
+    before = used.files()
+    used.put("dev/spidev0.0", "")
+    done = used.install(typed="")
+    (used.root / "dev/spidev0.0").unlink()
+    assert "installed and running" in done.stdout
+    assert outside_the_program(used.files()) == outside_the_program(before)
+    assert sorted(path.name for path in (used.root / "opt/boardlight").iterdir()) == ["current", "venv-b"]
+    assert used.files()["opt/boardlight/current"] == "venv-b"
+
+
+@pytest.mark.parametrize("failing", ["apt-get install", "pip install", "boardlight --version"])
+def test_a_failed_upgrade_leaves_the_board_running(used, failing):
+    done = used.install(FAIL=failing)
+    assert done.returncode == 1
+    assert done.stderr.count("Error: stopped at") == 1
+    assert not [call for call in used.calls if call.startswith("systemctl")]
+    assert used.files()["opt/boardlight/current"] == "venv-a"
+    assert (used.root / "usr/local/bin/boardlight").exists()
+    assert used.install().returncode == 0
+
+
+def test_a_service_that_does_not_start_is_not_called_running(used):
+    used.put("dev/spidev0.0", "")
+    assert "did not start" in used.install(FAIL="systemctl start").stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--network"], ["--uninstall"]])
+@pytest.mark.parametrize("state", ["pi", "used"])
+def test_a_dry_run_changes_nothing_and_needs_no_root(request, state, options):
+    machine = request.getfixturevalue(state)
+    before = machine.files()
+    done = machine.install("--dry-run", *options, USER_ID="1000")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "would run" in done.stdout
+    assert machine.files() == before
+    assert {call.split()[0] for call in machine.calls} <= {"getent"}
+
+
+def test_uninstall_keeps_games_and_config_and_restores_the_boot_file(used):
+    used.put(BOOT, used.read(BOOT) + "dtoverlay=mine\n")
+    assert used.install("--uninstall").returncode == 0
+    assert "systemctl disable --now boardlight" in used.calls
+    assert not [path for path in used.files() if path.startswith(("opt/", "usr/", "etc/systemd"))]
+    assert (used.read(CONFIG), used.read(GAMES)) == (OWNERS_CONFIG, "games")
+    assert used.read(BOOT) == BOOT_CONFIG + "dtoverlay=mine\n"
+    assert used.install("--uninstall").returncode == 0
+
+
+def test_uninstall_spares_the_owners_lines_after_a_block_with_no_end(used):
+    used.put(BOOT, used.read(BOOT).replace("# Boardlight: end", "dtoverlay=mine"))
+    used.install("--uninstall")
+    assert used.read(BOOT).endswith("dtoverlay=mine\n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "served"), [("y\n", True), (" Yes \n", True), ("\n", False), ("no\n", False)]
+)
+def test_a_first_install_offers_the_network(pi, typed, served):
+    assert "Phones on your home network" in pi.install(typed=typed).stdout
+    assert on_network(pi) == served
+
+
+def test_the_network_options_keep_the_owners_config(used):
+    used.install("--network")
+    assert on_network(used)
+    assert used.read(CONFIG).startswith(OWNERS_CONFIG)
+    used.install()
+    assert on_network(used)
+    used.install("--no-network")
+    assert not on_network(used)
+
+
+def test_a_broken_config_is_named_and_kept(used):
+    used.put(CONFIG, "[web]\nport = 99999\n")
+    done = used.install("--network")
+    assert done.returncode == 1
+    assert "web.port" in done.stderr and "Traceback" not in done.stderr
+    assert used.read(CONFIG) == "[web]\nport = 99999\n"
+
+
+def test_another_computer_gets_no_pi_packages(tmp_path):
+    laptop = Machine(tmp_path, model=None)
+    assert "installed and running" in laptop.install().stdout
+    assert not [call for call in laptop.calls if "lgpio" in call or "[pi]" in call]
+
+
+@pytest.mark.parametrize(
+    ("release", "options", "user", "told"),
+    [
+        ("bullseye", [], "0", "Bookworm or Trixie"),
+        ("bookworm", [], "1000", "needs root"),
+        ("bookworm", ["--netwrok"], "0", "Unknown option: --netwrok"),
+        ("bookworm", ["--uninstall", "--network"], "0", "Drop the network option"),
+    ],
+)
+def test_refusals_change_nothing(tmp_path, release, options, user, told):
+    pi = Machine(tmp_path, release=release)
+    before = pi.files()
+    done = pi.install(*options, USER_ID=user)
+    assert done.returncode == 1 and told in done.stderr
+    assert pi.files() == before
