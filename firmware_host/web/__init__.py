@@ -1,0 +1,1 @@
+"""The page, its JSON routes, and who may use them."""

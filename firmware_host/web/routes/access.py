@@ -1,0 +1,68 @@
+"""The board's address, pairing, and the list of paired devices."""
+
+from __future__ import annotations
+
+import asyncio
+
+from aiohttp import web
+from pydantic import Field
+
+from firmware_host.game.record import Value
+from firmware_host.web.address import Address, qr_picture
+from firmware_host.web.api import body, for_anyone, paired_only
+from firmware_host.web.pairing import PAIRING
+from firmware_host.web.visitor import COOKIE, source_of, token_of
+
+ADDRESS = web.AppKey("address", Address)
+_COOKIE_SECONDS = 400 * 86_400  # the most that browsers allow
+
+routes = web.RouteTableDef()
+
+
+class Introduction(Value):
+    name: str = Field("", max_length=60)
+
+
+@routes.get("/api/address")
+async def address(request: web.Request) -> web.Response:
+    own = request.app[ADDRESS]
+    url = own.network_url()
+    picture = await asyncio.to_thread(qr_picture, url) if url else None
+    return web.json_response({"network": own.network, "url": url, "qr": picture})
+
+
+@routes.post("/api/pairing")
+@for_anyone
+async def begin_pairing(request: web.Request) -> web.Response:
+    introduction = await body(request, Introduction)
+    return _with_cookie({}, request.app[PAIRING].begin(source_of(request), introduction.name.strip()))
+
+
+@routes.delete("/api/pairing")
+@for_anyone
+async def give_up_pairing(request: web.Request) -> web.Response:
+    if request.app[PAIRING].is_trying(token_of(request)):
+        request.app[PAIRING].end()
+    return web.json_response({})
+
+
+@routes.get("/api/devices")
+@paired_only
+async def list_devices(request: web.Request) -> web.Response:
+    """The page asks for this whenever it opens, which keeps the cookie of a device in use from expiring."""
+    devices = request.app[PAIRING].devices
+    own = devices.find(token_of(request))
+    rows = [d.model_dump(mode="json", exclude={"sha256"}) | {"this": d == own} for d in devices.all()]
+    return _with_cookie({"devices": rows}, token_of(request)) if own else web.json_response({"devices": rows})
+
+
+@routes.delete("/api/devices/{id}")
+async def revoke(request: web.Request) -> web.Response:
+    await request.app[PAIRING].revoke(request.match_info["id"])
+    return web.json_response({})
+
+
+def _with_cookie(answer: object, token: str) -> web.Response:
+    response = web.json_response(answer)
+    response.set_cookie(COOKIE, token, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
+    return response

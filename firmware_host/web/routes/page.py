@@ -1,0 +1,84 @@
+"""The page's files, pieces, sentences and colours."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import gettext
+import json
+import re
+from pathlib import Path
+
+from aiohttp import web
+
+from firmware_host.web.api import language_of
+from firmware_host.words import catalogue, languages
+from firmware_host.words.catalogue import LOCALE
+
+STATIC = Path(__file__).resolve().parents[1] / "static"
+# Windows keeps these in its registry, where other programs change them.
+_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+_A_DAY = {"Cache-Control": "max-age=86400"}
+
+routes = web.RouteTableDef()
+
+
+@routes.get("/")
+async def index(request: web.Request) -> web.StreamResponse:
+    return web.FileResponse(STATIC / "index.html", headers={"Content-Type": "text/html; charset=utf-8"})
+
+
+@routes.get(r"/static/{name:(?:[a-z]+/)?[\w-]{1,60}}.{kind:js|css|svg}")
+async def static(request: web.Request) -> web.StreamResponse:
+    kind = request.match_info["kind"]
+    path = STATIC / f"{request.match_info['name']}.{kind}"
+    return web.FileResponse(path, headers={"Content-Type": f"{_TYPES[kind]}; charset=utf-8"})
+
+
+@routes.get("/pieces/{colour:[wb]}{kind:[pnbrqk]}.svg")
+async def piece(request: web.Request) -> web.Response:
+    """Colin Burnett's pieces, which python-chess carries."""
+    import chess.svg
+
+    kind = chess.PIECE_SYMBOLS.index(request.match_info["kind"])
+    picture = chess.svg.piece(chess.Piece(kind, request.match_info["colour"] == "w"))
+    return web.Response(text=str(picture), content_type="image/svg+xml", headers=_A_DAY)
+
+
+@routes.get("/api/words")
+async def words(request: web.Request) -> web.Response:
+    return web.json_response(text=await asyncio.to_thread(_words, language_of(request)))
+
+
+@routes.get("/api/palettes")
+async def palettes(request: web.Request) -> web.Response:
+    from firmware_host.lights.palettes import PALETTES
+
+    return web.json_response(
+        {
+            name: {role.value: "#{:02x}{:02x}{:02x}".format(*look.colour) for role, look in palette.items()}
+            for name, palette in PALETTES.items()
+        }
+    )
+
+
+@functools.cache
+def _words(language: str) -> str:
+    import polib
+
+    catalogue(language)  # loaded here, off the event loop, before the first state needs it
+    sentences: dict[str, list[str]] = {}
+    rule = "n != 1"
+    for path in sorted((LOCALE / language).glob("*.po")):
+        entries = polib.pofile(str(path))
+        if found := re.search(r"plural\s*=([^;]+)", entries.metadata.get("Plural-Forms", "")):
+            rule = found[1]
+        for entry in entries.translated_entries():
+            sentences[entry.msgid] = [form for _, form in sorted(entry.msgstr_plural.items())] or [
+                entry.msgstr
+            ]
+    form = gettext.c2py(rule)
+    forms = [form(n) for n in range(200)]
+    return json.dumps(
+        {"language": language, "languages": languages(), "forms": forms, "sentences": sentences}
+    )

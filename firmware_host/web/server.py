@@ -1,0 +1,88 @@
+"""Starts and stops the server."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import errno
+import importlib
+import importlib.util
+import logging
+import os
+import socket
+from collections.abc import AsyncIterator
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from firmware_host.config import Web
+from firmware_host.daemon.hub import Hub
+from firmware_host.errors import BoardlightError
+from firmware_host.web import limits
+from firmware_host.web.address import Address
+from firmware_host.web.api import HUB
+from firmware_host.web.door import Door
+from firmware_host.web.feed import FEED, Feed
+from firmware_host.web.guard import NAMES, add_headers, errors_as_json, guard, own_names
+from firmware_host.web.pairing import PAIRING, Pairing
+from firmware_host.web.routes import access, live, page, play
+
+log = logging.getLogger(__name__)
+
+
+@contextlib.asynccontextmanager
+async def serving(hub: Hub, config: Web) -> AsyncIterator[Address]:
+    """Serve the page until the block ends. The simulator is never served to the network."""
+    simulated = any(hasattr(service, "move_magnets") for service in hub.services)
+    network = config.network and not simulated
+    async with contextlib.AsyncExitStack() as stack:
+        listener = stack.enter_context(_listen("0.0.0.0" if network else "127.0.0.1", config.port))
+        address = Address(listener.getsockname()[1], network)
+        app = _application(hub, config, address, simulated=simulated)
+        stack.push_async_callback(app[PAIRING].close)
+        stack.callback(asyncio.create_task(app[FEED].serve()).cancel)
+        log.addFilter(_is_our_fault)
+        runner = web.AppRunner(
+            app, access_log=None, logger=log, keepalive_timeout=limits.STALL_SECONDS, shutdown_timeout=0.5
+        )
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        server = runner.server
+        assert server is not None
+        accepting = await asyncio.get_running_loop().create_server(lambda: Door(server), sock=listener)
+        stack.callback(accepting.close)
+        yield address
+
+
+def _application(hub: Hub, config: Web, address: Address, *, simulated: bool) -> web.Application:
+    app = web.Application(middlewares=[errors_as_json, guard], client_max_size=limits.BODY_BYTES)
+    app[HUB] = hub
+    app[NAMES] = own_names(config)
+    app[FEED] = Feed(hub)
+    app[PAIRING] = Pairing(hub)
+    app[access.ADDRESS] = address
+    app.on_response_prepare.append(add_headers)
+    app.on_shutdown.append(live.close_all)
+    for module in (page, live, play, access):
+        app.add_routes(module.routes)
+    for name in ("games", "lessons", "lichess", *(["sim"] if simulated else [])):
+        if importlib.util.find_spec(f"firmware_host.web.routes.{name}"):
+            app.add_routes(importlib.import_module(f"firmware_host.web.routes.{name}").routes)
+    return app
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port))
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            cause = f"Port {port} is in use, perhaps by another Boardlight. Stop that program, or choose"
+        else:
+            cause = f"The page cannot be served on port {port} ({os.strerror(error.errno or 0)}). Choose"
+        raise BoardlightError(f"{cause} another port with --port; --port 0 takes a free one.") from error
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """Bytes that are not HTTP get their 400, and a visitor may leave early: neither needs a traceback."""
+    visitors = (HttpProcessingError, ConnectionError, web.RequestPayloadError)
+    return not (record.exc_info and isinstance(record.exc_info[1], visitors))

@@ -1,0 +1,22 @@
+import { tell } from "./toast.js";
+import { language, t } from "./words.js";
+
+/** Call a route. A failure is shown to the user, and gives null. */
+export async function api(method, path, body) {
+  const url = new URL(path, location.href);
+  url.searchParams.set("lang", language);
+  const json = body !== undefined && !(body instanceof Blob);
+  const request = json ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : { body };
+  let response, answer;
+  try {
+    response = await fetch(url, { method, ...request });
+    answer = response.status === 204 ? {} : await response.json();
+  } catch {
+    tell(t("The board does not answer. Is it switched on?"));
+    return null;
+  }
+  if (response.ok) return answer;
+  if (answer.pair) dispatchEvent(new Event("pairing-needed"));
+  else tell(answer.error);
+  return null;
+}

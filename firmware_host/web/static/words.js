@@ -1,0 +1,39 @@
+// The page's sentences, from the same gettext catalogues as the board's.
+
+const OWN = "boardlight-language";
+
+/** A device that only watches cannot change the board's language, so it may keep one of its own. */
+export const ownLanguage = sessionStorage.getItem(OWN);
+
+export function setOwnLanguage(code) {
+  if (code) sessionStorage.setItem(OWN, code);
+  else sessionStorage.removeItem(OWN);
+}
+
+async function load() {
+  for (;;) {
+    try {
+      return await (await fetch(`/api/words?lang=${encodeURIComponent(ownLanguage ?? "")}`)).json();
+    } catch {
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
+  }
+}
+
+const catalogue = await load();
+const sentences = new Map(Object.entries(catalogue.sentences));
+export const { language, languages } = catalogue;
+
+function filled(sentence, values) {
+  return sentence.replace(/\{(\w+)\}/g, (blank, name) => values[name] ?? blank);
+}
+
+export function t(text, values = {}) {
+  return filled(sentences.get(text)?.[0] ?? text, values);
+}
+
+/** `forms` gives the plural form of 0 to 199; larger numbers follow their last two digits. */
+export function tn(singular, plural, n, values = {}) {
+  const form = catalogue.forms[n < 200 ? n : 100 + (n % 100)];
+  return filled(sentences.get(singular)?.[form] ?? (n === 1 ? singular : plural), { n, ...values });
+}

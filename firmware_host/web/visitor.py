@@ -1,0 +1,32 @@
+"""Who sent a request."""
+
+from __future__ import annotations
+
+import ipaddress
+
+from aiohttp import web
+
+COOKIE = "boardlight-device"
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
+
+
+def is_loopback(address: str | None) -> bool:
+    try:
+        return ipaddress.ip_address(address or "").is_loopback
+    except ValueError:
+        return False
+
+
+def is_local(request: web.Request) -> bool:
+    """From the board's own computer. A proxy there speaks for somebody else, and says so in a header."""
+    return is_loopback(request.remote) and not any(name in request.headers for name in _PROXY_HEADERS)
+
+
+def source_of(request: web.Request) -> str:
+    """What limits are counted by. Only a proxy on this computer is believed about whom it speaks for."""
+    forwarded = request.headers.get("X-Forwarded-For", "") if is_loopback(request.remote) else ""
+    return forwarded.rpartition(",")[2].strip()[:45] or request.remote or ""
+
+
+def token_of(request: web.Request) -> str:
+    return request.cookies.get(COOKIE, "")

@@ -1,0 +1,60 @@
+"""The page in the system's Chromium."""
+
+import contextlib
+import os
+import tempfile
+
+from playwright.async_api import async_playwright, expect
+
+from tests.support.needs import program
+from tests.support.page import ELSEWHERE
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PATIENCE_MS = 30_000
+
+
+@contextlib.asynccontextmanager
+async def open_page(url, *, phone=False, elsewhere=False, **context_options):
+    """Yields the page once it shows a state. A script error or a blocked resource fails the test."""
+    chromium = program("chromium", "chromium-browser", "google-chrome", package="chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        env = {**os.environ, "HOME": home, "XDG_CONFIG_HOME": home, "XDG_CACHE_HOME": home}
+        async with async_playwright() as playwright:
+            browser = await playwright.chromium.launch(executable_path=chromium, args=FLAGS, env=env)
+            try:
+                options = (PHONE if phone else DESKTOP) | context_options
+                page = await browser.new_page(**options, extra_http_headers=ELSEWHERE if elsewhere else {})
+                errors = _errors(page)
+                await page.goto(url)
+                await page.wait_for_selector("body[data-ready]")
+                yield page
+                assert errors == []
+            finally:
+                await browser.close()
+
+
+def _errors(page):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error.stack or error.message))
+    page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+    return errors
+
+
+def square(page, name):
+    return page.locator(f'#table [data-square="{name}"]')
+
+
+async def tap(page, *names):
+    """Click squares of the simulator: one lifts a piece, the next puts it down."""
+    for name in names:
+        await square(page, name).click()
