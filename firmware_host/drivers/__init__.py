@@ -1,0 +1,23 @@
+"""Sensors and LED strips: the only code that knows hardware.
+
+The scanner process imports this, so each driver's library is loaded only when that driver is opened.
+"""
+
+from firmware_host.drivers.channels import ChannelMap, channel_name, scan_order
+from firmware_host.drivers.protocols import DARK, RGB, DriverError, SensorDriver, Strip
+from firmware_host.drivers.sensors import open_sensors
+from firmware_host.drivers.strips import open_strip, strip_kind
+
+__all__ = [
+    "DARK",
+    "RGB",
+    "ChannelMap",
+    "DriverError",
+    "SensorDriver",
+    "Strip",
+    "channel_name",
+    "open_sensors",
+    "open_strip",
+    "scan_order",
+    "strip_kind",
+]

@@ -1,0 +1,56 @@
+"""The machine's pins and buses. A modelled circuit stands in for this class, and for nothing above it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from firmware_host.config import GpioSensors
+from firmware_host.drivers.protocols import DriverError
+
+if TYPE_CHECKING:
+    from gpiozero import Factory
+
+
+class I2cBus(Protocol):
+    """The part of `smbus2.SMBus` that is used. Each call may raise OSError."""
+
+    def read_i2c_block_data(self, address: int, register: int, length: int, /) -> list[int]: ...
+    def write_i2c_block_data(self, address: int, register: int, data: Sequence[int], /) -> None: ...
+    def close(self) -> None: ...
+
+
+class SerialLine(Protocol):
+    """The part of `serial.Serial` that is used. `read` never waits, and may raise OSError."""
+
+    def read(self, size: int, /) -> bytes: ...
+    def close(self) -> None: ...
+
+
+class Ports:
+    def pin_factory(self, config: GpioSensors) -> Factory:
+        from firmware_host.drivers.gpio import open_pin_factory
+
+        return open_pin_factory(config)
+
+    def settle(self, nanoseconds: int) -> None:
+        # The shortest sleep takes about 100 us, so sixteen of them would make up most of a scan.
+        now = time.perf_counter_ns
+        end = now() + nanoseconds
+        while now() < end:
+            pass
+
+    def i2c(self, bus: int) -> I2cBus:
+        try:
+            from smbus2 import SMBus
+        except ImportError as error:
+            raise DriverError(
+                "MCP23017 sensors need Linux and its smbus2 package: pip install smbus2"
+            ) from error
+        return SMBus(bus)
+
+    def serial(self, port: str, baud: int) -> SerialLine:
+        from firmware_host.drivers.serial_line import open_serial
+
+        return open_serial(port, baud)

@@ -1,0 +1,39 @@
+"""Opens a serial port through pyserial."""
+
+from __future__ import annotations
+
+import errno
+import os
+
+import serial
+
+from firmware_host.drivers.protocols import DriverError
+
+_FIND_IT = "`python3 -m serial.tools.list_ports` lists the ports for sensors.port."
+_FIXES = {
+    errno.ENOENT: f"Plug the board in. {_FIND_IT}",
+    errno.EACCES: "Run `sudo usermod -aG dialout $USER`, then log in again.",
+    errno.EBUSY: "Close the other program that is using it.",
+}
+
+
+class _Line(serial.Serial):
+    def _reset_input_buffer(self) -> None:
+        """pyserial calls this on opening. What waits there may be the only frame until a piece moves."""
+
+
+def open_serial(port: str, baud: int) -> serial.Serial:
+    try:
+        # Two readers would each get some of the bytes.
+        return _Line(port, baud, timeout=0, exclusive=True)
+    except (OSError, ValueError) as error:
+        raise DriverError(f"Cannot open the board's serial port {port}: {_explain(error)}") from error
+
+
+def _explain(error: Exception) -> str:
+    code = getattr(error, "errno", None)
+    if code == errno.EWOULDBLOCK:
+        return "another program has it. If that is Boardlight, run `sudo systemctl stop boardlight`."
+    if code in _FIXES:
+        return f"{os.strerror(code)}. {_FIXES[code]}"
+    return f"{error}. Check sensors.baud, and that this is a serial port. {_FIND_IT}"

@@ -1,0 +1,81 @@
+"""What multiplexers and matrices share: select a group of sensors, wait for the lines, and read them."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from firmware_host.config import GpioSensors
+from firmware_host.drivers.ports import Ports
+from firmware_host.drivers.protocols import DriverError
+
+if TYPE_CHECKING:
+    from gpiozero import Pin
+
+
+class Step(NamedTuple):
+    changes: Sequence[tuple[Pin, str, object]]  # a pin, its attribute and the new value
+    reads: Sequence[tuple[Pin, int]]  # a pin and its channel's bit
+
+
+class Strobe:
+    """Uses gpiozero's pins and not its devices, which take three times as long."""
+
+    def __init__(self, config: GpioSensors, ports: Ports) -> None:
+        self._factory = ports.pin_factory(config)
+        self._settle, self._settle_ns = ports.settle, round(config.settle_us * 1000)
+        self._pull = "up" if config.active_low else "down"
+        self._steps: Sequence[Step] = ()
+
+    def scan(self) -> int:
+        levels, settle, nanoseconds = 0, self._settle, self._settle_ns
+        try:
+            for changes, reads in self._steps:
+                for pin, attribute, value in changes:
+                    setattr(pin, attribute, value)
+                settle(nanoseconds)
+                for pin, bit in reads:
+                    if pin.state:
+                        levels |= bit
+        except Exception as error:  # each pin library has errors of its own, with no common base
+            raise DriverError(
+                f"Reading the GPIO pins failed: {error}. Check that no other program uses them."
+            ) from error
+        return levels
+
+    def close(self) -> None:
+        pins = list(self._factory.pins.values())
+        # All of gpiozero's local factories share this table, and a pin that fails to close would stay in it.
+        self._factory.pins.clear()
+        for part in (*pins, self._factory):
+            with contextlib.suppress(Exception):
+                part.close()
+
+    def _claim(self, number: int, *, level: bool | None = None, pulled: bool = False) -> Pin:
+        """An output at `level`, or without one an input."""
+        try:
+            pin = self._factory.pin(number)
+            if level is not None:
+                pin.output_with_state(level)
+            elif pulled:
+                pin.input_with_pull(self._pull)
+        except Exception as error:
+            self.close()
+            raise DriverError(
+                f"Cannot use GPIO {number}: {error}. If Boardlight is already running, stop it with `sudo "
+                "systemctl stop boardlight`. Otherwise `gpioinfo` shows who has the pin: free it."
+            ) from error
+        return pin
+
+    def _count(self, numbers: Sequence[int], order: Sequence[int]) -> list[list[tuple[Pin, str, object]]]:
+        """The changes that put each value of `order` in turn on binary select lines."""
+        pins = [self._claim(number, level=bool(order[-1] >> bit & 1)) for bit, number in enumerate(numbers)]
+        return [
+            [
+                (pin, "state", bool(now >> bit & 1))
+                for bit, pin in enumerate(pins)
+                if (now ^ before) >> bit & 1
+            ]
+            for before, now in zip((order[-1], *order), order, strict=False)
+        ]

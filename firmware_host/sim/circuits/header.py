@@ -1,0 +1,110 @@
+"""A circuit on gpiozero's mock pins: what the Pi drives, and how long its inputs take to follow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from gpiozero import PinSetInput
+from gpiozero.pins.mock import MockFactory, MockPin
+
+from firmware_host.config import GpioSensors
+from firmware_host.drivers import DriverError
+from firmware_host.sim.circuits.circuit import Circuit
+
+
+class HeaderCircuit(Circuit):
+    """A sensor pulls its line at once, but only a resistor brings it back, which `slow` makes take time.
+
+    That time is counted in the driver's own waits, so a busy machine does not hide the fault.
+    """
+
+    def __init__(self, wiring: GpioSensors, inputs: Sequence[int]) -> None:
+        super().__init__(wiring)
+        self._inputs = {pin: line for line, pin in enumerate(inputs)}
+        self._high = self._driven = 0  # a bit for each GPIO
+        self._waited = self._rise_ns = 0
+        self._pulled_until = [0] * len(inputs)
+
+    def pin_factory(self, config: GpioSensors) -> MockFactory:
+        if self._is_out():
+            raise DriverError("Cannot reach GPIO: the simulated board is unplugged. Remove that fault.")
+        factory = MockFactory(revision="a02082", pin_class=_Pin)
+        factory.circuit = self
+        return factory
+
+    def settle(self, nanoseconds: int) -> None:
+        self._waited += nanoseconds
+        super().settle(nanoseconds)
+
+    def drive(self, pin: int, level: bool | None) -> None:
+        """The Pi drives a pin, or with None lets it go."""
+        bit = 1 << pin
+        self._driven = self._driven & ~bit if level is None else self._driven | bit
+        self._high = self._high | bit if level else self._high & ~bit
+        self._select()
+
+    def level(self, pin: int, pulled_up: bool) -> bool:
+        line = self._inputs.get(pin)
+        if line is None:
+            return pulled_up
+        if not self.faults:
+            return self._pulled(line) != self.wiring.active_low
+        self._check_link()
+        if self._floating:
+            return self._random.random() < 0.5
+        if any(fault.chip == line for fault in self._of_kind("missing-chip")):
+            return pulled_up
+        if pulled := self._pulled(line):
+            self._pulled_until[line] = self._waited + self._rise_ns
+        return (pulled or self._waited < self._pulled_until[line]) != self.wiring.active_low
+
+    def _rewire(self) -> None:
+        self._rise_ns = round(max((fault.amount for fault in self._of_kind("slow")), default=0) * 1000)
+        self._pulled_until = [0] * len(self._inputs)
+        self._select()
+
+    def _address(self, pins: Sequence[int], chip: int) -> int:
+        """What a chip sees on its select lines. An open line is taken to drift low."""
+        address = 0
+        for line, pin in enumerate(pins):
+            address |= (self._high >> pin & 1) << line
+        for fault in self.faults:
+            if fault.lines and fault.chip in (None, chip):
+                first, last = fault.lines[0], fault.lines[-1]
+                if fault.kind == "open-select":
+                    address &= ~(1 << first)
+                elif (address >> first ^ address >> last) & 1:
+                    address ^= 1 << first | 1 << last
+        return address
+
+    def _select(self) -> None:
+        """An output has changed."""
+        raise NotImplementedError
+
+    def _pulled(self, line: int) -> bool:
+        """Whether a closed sensor holds this input away from its resting level."""
+        raise NotImplementedError
+
+
+class _Pin(MockPin):  # type: ignore[misc]
+    """Keeps no history of edges, where the stock mock pin's grows by a gigabyte an hour."""
+
+    def __init__(self, factory: MockFactory, info: Any) -> None:
+        super().__init__(factory, info)
+        self._circuit: HeaderCircuit = factory.circuit
+
+    def _set_function(self, value: str) -> None:
+        self._function = value
+        self._circuit.drive(self._number, False if value == "output" else None)
+
+    def _change_state(self, value: bool) -> bool:
+        return False
+
+    def _set_state(self, value: bool) -> None:
+        if self._function != "output":
+            raise PinSetInput(f"cannot set state of pin {self!r}")
+        self._circuit.drive(self._number, bool(value))
+
+    def _get_state(self) -> bool:
+        return self._circuit.level(self._number, self._pull == "up")

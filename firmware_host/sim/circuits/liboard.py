@@ -1,0 +1,86 @@
+"""A LiBoard on a pseudo-terminal: it sends eight bytes when its sensors change, and nothing else."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tty
+from pathlib import Path
+
+from firmware_host.config import Sensors
+from firmware_host.drivers import DriverError
+from firmware_host.drivers.ports import SerialLine
+from firmware_host.sim.circuits.circuit import Circuit
+
+ALL = (1 << 64) - 1
+
+
+class LiBoardCircuit(Circuit):
+    """With `link`, that path is the device while the board is plugged in, for another process to open."""
+
+    def __init__(self, wiring: Sensors, link: Path | None = None) -> None:
+        super().__init__(wiring)
+        self._link = link
+        self._ends: tuple[int, int] | None = None  # the board's and the host's
+        self._sent: int | None = None
+
+    def set_magnets(self, occupied: int) -> None:
+        super().set_magnets(occupied)
+        self.poll()
+
+    def poll(self) -> None:
+        """One turn of the firmware's loop. Unlike the real one, it also reports a start with no pieces."""
+        if self._is_out():
+            self.close()
+            return
+        if self._ends is None:
+            self._plug_in()
+        closed = self._random.getrandbits(64) if self._floating else self._sensors(ALL)
+        if closed != self._sent:
+            self._sent = closed
+            self.send((closed ^ ALL if self.wiring.active_low else closed).to_bytes(8, "big"))
+
+    def send(self, data: bytes) -> None:
+        """Puts bytes on the line, such as part of a frame. With no reader they are lost in the end."""
+        if self._ends:
+            with contextlib.suppress(BlockingIOError):
+                os.write(self._ends[0], data)
+
+    def serial(self, port: str, baud: int) -> SerialLine:
+        self._sent = None  # opening the port raises DTR, which restarts an Arduino
+        self.poll()
+        if self._ends is None:
+            raise DriverError(
+                "Cannot open the serial port: the simulated board is unplugged. Remove that fault."
+            )
+        return _Polled(self, super().serial(os.ttyname(self._ends[1]), baud))
+
+    def close(self) -> None:
+        if self._ends is None:
+            return
+        if self._link:
+            self._link.unlink(missing_ok=True)
+        for end in self._ends:
+            os.close(end)
+        self._ends = self._sent = None
+
+    def _plug_in(self) -> None:
+        board, host = self._ends = os.openpty()
+        tty.setraw(host)
+        os.set_blocking(board, False)
+        if self._link:
+            self._link.symlink_to(os.ttyname(host))
+
+
+class _Polled:
+    """Turns the firmware's loop whenever the host reads, so that the model needs no thread."""
+
+    def __init__(self, board: LiBoardCircuit, line: SerialLine) -> None:
+        self._board, self._line = board, line
+
+    def read(self, size: int) -> bytes:
+        self._board.poll()
+        return self._line.read(size)
+
+    def close(self) -> None:
+        self._line.close()
