@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from firmware_host.config.setting import setting, words
+from firmware_host.config.setting import rule, setting, words
 from firmware_host.config.wiring import Leds, MuxSensors, Sensors
 
 
@@ -18,7 +18,9 @@ class Web:
 @dataclass(frozen=True, kw_only=True)
 class Engine:
     command: str | None = setting(None, 'a UCI engine\'s command, such as "stockfish"', min_length=1)
-    options: dict[str, bool | int | str] = setting(dict, "a table of UCI options, such as { Threads = 1 }")
+    options: dict[str, bool | int | str] = field(
+        default_factory=dict, metadata=rule("a table of UCI options, such as { Threads = 1 }")
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

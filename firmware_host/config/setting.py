@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import MISSING, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -14,14 +14,14 @@ class Rule:
     limits: dict[str, Any]  # arguments of pydantic.Field
 
 
+def rule(wanted: str, tidy: Callable[[Any], Any] | None = None, **limits: Any) -> dict[type, Rule]:
+    """The metadata of a dataclass field."""
+    return {Rule: Rule(wanted, tidy, limits)}
+
+
 def setting(default: Any, wanted: str, tidy: Callable[[Any], Any] | None = None, **limits: Any) -> Any:
-    """A dataclass field. `MISSING` as the default makes the key required; `dict` gives an empty table."""
-    metadata = {Rule: Rule(wanted, tidy, limits)}
-    if default is dict:
-        return field(default_factory=dict, metadata=metadata)
-    if default is MISSING:
-        return field(metadata=metadata)
-    return field(default=default, metadata=metadata)
+    """A dataclass field. `MISSING` as the default makes the key required."""
+    return field(default=default, metadata=rule(wanted, tidy, **limits))
 
 
 def lower(value: Any) -> Any:
