@@ -9,6 +9,7 @@ import chess
 from firmware_host.game.record import Player, Record, Result, TimeControl
 from firmware_host.storage.pgn_text import Movetext, lay_out, one_line, position_tags
 
+EVENT = "Casual game"
 _TERMINATIONS = {"timeout": "time forfeit", "aborted": "abandoned"}
 
 
@@ -16,7 +17,7 @@ def to_pgn(record: Record, started: datetime | None = None) -> str:
     """The game, ending in a blank line. `started` is the local time of its first move, if that is known."""
     board = chess.Board(record.fen, chess960=record.chess960)
     tags = {
-        "Event": "Casual game",
+        "Event": EVENT,
         "Site": f"https://lichess.org/{record.link}" if record.link else "Boardlight",
         "Round": "-",
         "White": player_name(record.white),
