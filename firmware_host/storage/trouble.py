@@ -1,0 +1,55 @@
+"""What to tell the user when the database cannot be read or written."""
+
+from __future__ import annotations
+
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from firmware_host.errors import Refused
+from firmware_host.storage import database
+from firmware_host.words import Message, msg
+
+
+def not_saved(error: Exception) -> Message:
+    """The page's standing warning while the game on the board cannot be written."""
+    code, number = database.code_of(error), getattr(error, "errno", None)
+    if code == sqlite3.SQLITE_FULL or number in (errno.ENOSPC, errno.EDQUOT):
+        return msg(
+            "The game is not being saved, because the disk is full. Saving resumes when there is room."
+        )
+    if code == sqlite3.SQLITE_READONLY or number in (errno.EROFS, errno.EACCES, errno.EPERM):
+        return msg("The game is not being saved, because the disk is read-only. Saving resumes when it can.")
+    return msg(
+        "The game is not being saved, because the disk cannot be written ({reason}). "
+        "It may be full or read-only. Saving resumes when it can.",
+        reason=str(error),
+    )
+
+
+@contextmanager
+def explained(data_dir: Path) -> Iterator[None]:
+    """Turns the database's errors into a `Refused` that names the cause and the fix."""
+    try:
+        yield
+    except BrokenPipeError:  # whoever read the output has had enough
+        raise
+    except (sqlite3.Error, OSError) as error:
+        path = str(database.path_in(data_dir))
+        if database.is_damage(error):
+            message = msg(
+                "{path} is damaged ({reason}). Start Boardlight again: it sets the file aside, "
+                "and keeps the games that can be read.",
+                path=path,
+                reason=str(error),
+            )
+        else:
+            message = msg(
+                "The games in {path} could not be copied ({reason}). Check that the disk has room, "
+                "and that this user may write to it.",
+                path=path,
+                reason=str(error),
+            )
+        raise Refused(message) from error
