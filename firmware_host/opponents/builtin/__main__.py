@@ -1,0 +1,3 @@
+from firmware_host.opponents.builtin.uci import main
+
+main()

@@ -1,0 +1,65 @@
+"""The levels, made only of what any UCI engine can be asked: fewer moves to pick from, and less search.
+
+An engine's own strength options stop far above a beginner, and many engines have none. A low level
+overlooks moves as a child does: it plays the best of those that it happened to notice.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import chess
+
+from firmware_host.game.record import TimeControl
+
+MOVES_TO_GO = 30  # on a clock, a move gets this share of the time left
+FIRST_MOVE_SIGHT = 0.6  # so that games differ
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """The search ends at whichever limit comes first: `depth` binds a strong engine, `nodes` a slow one."""
+
+    sight: float  # the chance that it notices each legal move
+    depth: int | None
+    nodes: int | None
+    seconds: float
+
+    def noticed(self, board: chess.Board, luck: random.Random) -> list[chess.Move]:
+        """The moves to choose among: at least one, in no order."""
+        moves = list(board.legal_moves)
+        luck.shuffle(moves)
+        varied = self.depth is not None and board.fullmove_number == 1 and board.occupied.bit_count() == 32
+        sight = min(self.sight, FIRST_MOVE_SIGHT) if varied else self.sight
+        return [move for move in moves if luck.random() < sight] or moves[:1]
+
+    def on_clock(self, left: float, control: TimeControl) -> Level:
+        """This level with `left` seconds on its clock."""
+        share = min(left / MOVES_TO_GO + 0.7 * control.increment, left / 3) + 0.7 * control.delay
+        return replace(self, seconds=max(0.01, min(self.seconds, share)))
+
+
+LEVELS = {
+    1: Level(sight=0.08, depth=1, nodes=100, seconds=1),
+    2: Level(sight=0.22, depth=1, nodes=100, seconds=1),
+    3: Level(sight=0.42, depth=1, nodes=150, seconds=1),
+    4: Level(sight=0.64, depth=2, nodes=250, seconds=1),
+    5: Level(sight=0.82, depth=3, nodes=500, seconds=1),
+    6: Level(sight=0.94, depth=5, nodes=1_000, seconds=1.5),
+    7: Level(sight=1, depth=8, nodes=2_500, seconds=2),
+    8: Level(sight=1, depth=None, nodes=None, seconds=5),
+}
+HINT = Level(sight=1, depth=None, nodes=None, seconds=1)
+
+
+def plain_move(board: chess.Board, moves: Sequence[chess.Move]) -> chess.Move:
+    """The move that wins the most and risks the least at a glance, for when no engine will choose."""
+
+    def glance(move: chess.Move) -> int:
+        won = (board.piece_type_at(move.to_square) or 0) + (move.promotion or 0)
+        attacked = board.is_attacked_by(not board.turn, move.to_square)
+        return won - attacked * (board.piece_type_at(move.from_square) or 0)
+
+    return max(moves, key=glance)
