@@ -15,7 +15,7 @@ from firmware_host.words import Message, msg
 Kind = Literal["human", "engine"]
 _IMPOSSIBLE = (
     (
-        chess.STATUS_NO_WHITE_KING | chess.STATUS_NO_BLACK_KING | chess.STATUS_TOO_MANY_KINGS,
+        chess.STATUS_MISSING_KING | chess.STATUS_TOO_MANY_KINGS,
         msg("Each side needs exactly one king."),
     ),
     (chess.STATUS_PAWNS_ON_BACKRANK, msg("A pawn cannot stand on the first or the last rank.")),

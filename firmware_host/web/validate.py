@@ -74,7 +74,8 @@ def _explained(fault: Mapping[str, Any], model: type[BaseModel]) -> str:
         close = difflib.get_close_matches(str(fault["loc"][-1])[:40], known, n=1)
         return f"{field}: there is no such field. Use {', '.join(close or known) or 'none'}."
     wanted = "Input should be a JSON object" if fault["type"] == "model_type" else fault["msg"]
-    given = json.dumps(fault["input"], default=str)[:60]
+    is_secret = "token" in fault["loc"]
+    given = "this" if is_secret or isinstance(fault["input"], dict) else json.dumps(fault["input"])[:60]
     return f"{field}: {given} will not do; {wanted[0].lower()}{wanted[1:]}.".replace("value error, ", "")
 
 

@@ -75,3 +75,27 @@ export function chosen(question, answers) {
 export async function confirmed(question, yes) {
   return (await chosen(question, [[true, yes]])) === true;
 }
+
+export function icon(name) {
+  const make = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+  const [picture, shape] = [make("svg"), make("use")];
+  picture.setAttribute("viewBox", "0 0 24 24");
+  picture.setAttribute("class", "icon");
+  picture.setAttribute("aria-hidden", "true");
+  shape.setAttribute("href", `/static/pictures/icons.svg#${name}`);
+  picture.append(shape);
+  return picture;
+}
+
+/** One of a few `[value, label]` options, all in view. The result's `value` reads and sets the choice. */
+export function segments(legend, options, onchange) {
+  const name = freshId();
+  const radios = options.map(([value]) => h("input", { type: "radio", name, value, class: "sr-only" }));
+  const labels = options.map(([, label], index) => h("label", {}, radios[index], label));
+  const group = h("fieldset", { onchange }, h("legend", {}, legend), h("div", { class: "segments" }, labels));
+  radios[0].checked = true;
+  return Object.defineProperty(group, "value", {
+    get: () => radios.find((radio) => radio.checked).value,
+    set: (value) => radios.forEach((radio) => (radio.checked = radio.value === String(value))),
+  });
+}

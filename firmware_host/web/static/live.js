@@ -3,7 +3,7 @@ import { language } from "./words.js";
 
 const SILENCE_MS = 25000; // the board sends something every 10 s
 const latest = {};
-const listeners = { state: [], sim: [], you: [], online: [] };
+const listeners = { t: [], state: [], you: [], online: [] };
 
 /** What this device may do. */
 export const may = { control: false };

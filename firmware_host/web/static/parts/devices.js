@@ -1,0 +1,45 @@
+// The board's address as a QR code, and the paired devices.
+import { api } from "../api.js";
+import { button, confirmed, fill, h } from "../dom.js";
+import { currentState, may, on, onChange } from "../live.js";
+import { language, t } from "../words.js";
+
+function addressNote({ network, url, qr }) {
+  const note = (text) => h("p", { class: "muted" }, text);
+  if (currentState().sim) return note(t("The simulator is for this computer only. A real board can serve a phone."));
+  if (!network) return note(t("Other devices cannot open this page. To let them, set network = true under [web] in the config."));
+  if (!url) return note(t("The board is not on a network yet."));
+  return [
+    note(t("Scan this with a phone on the same network.")),
+    h("img", { class: "qr", src: qr, alt: t("The board's address as a QR code") }),
+    h("a", { class: "address", href: url }, url),
+  ];
+}
+
+function deviceRow(device) {
+  const name = device.name || t("A device");
+  const date = new Date(`${device.paired}T12:00`).toLocaleDateString(language.replace("_", "-"));
+  async function remove() {
+    if (await confirmed(t("Should this device only watch from now on?"), t("Unpair"))) {
+      api("DELETE", `/api/devices/${encodeURIComponent(device.id)}`);
+    }
+  }
+  const about = h("span", { class: "grow" }, name, " ", h("small", { class: "muted" }, date));
+  const own = device.this && h("span", { class: "badge" }, t("this one"));
+  return h("li", { class: "spread" }, about, own, button(t("Unpair"), remove, { class: "quiet danger" }));
+}
+
+export function devicesPart() {
+  const address = h("div", { class: "stack" });
+  const list = h("ul", { class: "list", "aria-label": t("Paired devices") });
+  async function showDevices() {
+    const answer = may.control && currentState().paired ? await api("GET", "/api/devices") : null;
+    fill(list, answer?.devices.map(deviceRow));
+  }
+  on("online", async (online) => {
+    const answer = online && (await api("GET", "/api/address"));
+    if (answer) fill(address, addressNote(answer));
+  });
+  onChange((state) => [state.paired, may.control], showDevices);
+  return [address, list];
+}

@@ -1,0 +1,61 @@
+// Leads a device's owner through pairing.
+import { api } from "../api.js";
+import { miniBoard } from "../board.js";
+import { button, dialog, h, setText } from "../dom.js";
+import { connect, on, onState } from "../live.js";
+import { tell } from "../toast.js";
+import { ownLanguage, setOwnLanguage, t } from "../words.js";
+
+const board = miniBoard();
+const instruction = h("p", { "aria-live": "polite" });
+const progress = h("progress", { "aria-label": t("Pair this device") });
+const start = button(t("Light the first piece"), begin, { class: "primary" });
+const steps = h("div", { class: "stack" }, progress, board.element);
+let box = null;
+let trying = false;
+
+function deviceName() {
+  const known = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"];
+  return known.find((name) => navigator.userAgent.includes(name)) ?? "";
+}
+
+function rest(text) {
+  setText(instruction, text);
+  instruction.className = "";
+  [steps.hidden, start.hidden] = [true, false];
+}
+
+async function begin() {
+  if (await api("POST", "/api/pairing", { name: deviceName() })) connect();
+}
+
+export function offerPairing() {
+  if (box?.open) return;
+  rest(t("Show that you are at the board. Three pieces will light up in turn: lift each one and put it back."));
+  box = dialog(t("Pair this device"), instruction, steps, start);
+  box.addEventListener("close", () => trying && api("DELETE", "/api/pairing"));
+}
+
+async function welcome() {
+  box.close();
+  tell(t("This device is paired. You can control the board now."));
+  if (ownLanguage && (await api("PATCH", "/api/settings", { language: ownLanguage }))) setOwnLanguage(null);
+}
+
+on("you", (you) => {
+  const failed = trying && !you.pairing;
+  trying = you.pairing;
+  if (you.control && box?.open) welcome();
+  else if (failed) rest(t("That did not work: another piece moved, or the time ran out. Try again."));
+});
+
+onState(({ pairing, wood_fen, settings }) => {
+  if (!trying || !pairing) return;
+  const { square, lifted } = pairing;
+  const text = lifted ? t("Now put it back on {square}.", { square }) : t("Lift the piece on {square}.", { square });
+  setText(instruction, text);
+  instruction.className = "headline";
+  [steps.hidden, start.hidden] = [false, true];
+  [progress.max, progress.value] = [pairing.steps, pairing.step - (lifted ? 0.5 : 1)];
+  board.show(wood_fen, { lights: { [square]: "choice" }, flipped: settings.turned });
+});

@@ -1,0 +1,98 @@
+// The Play tab: what a player may ask for, the moves, and what the lights mean.
+import { api } from "../api.js";
+import { button, chosen, confirmed, fill, h, icon } from "../dom.js";
+import { colourOfRole, glow } from "../glow.js";
+import { currentState, onChange, onState } from "../live.js";
+import { ROLES } from "../names.js";
+import { other, toMove } from "../position.js";
+import { t } from "../words.js";
+import { moveList } from "./moves.js";
+import { newGameButton } from "./new-game.js";
+
+const command = (kind, body) => api("POST", `/api/game/${kind}`, body);
+const people = (state) => ["white", "black"].filter((side) => state[side].kind === "human");
+const playing = (state) => state.phase === "playing";
+
+async function hint({ currentTarget: pressed }) {
+  pressed.setAttribute("aria-busy", "true");
+  await command("hint");
+  pressed.removeAttribute("aria-busy");
+}
+
+/** Against the computer, its reply goes back too: otherwise it would only make it again. */
+function takeBack() {
+  const state = currentState();
+  const replied = state[other(toMove(state.fen))].kind === "engine" && state.moves.length > 1;
+  command("takeback", { plies: replied ? 2 : 1 });
+}
+
+async function draw() {
+  if (await confirmed(t("Do you both agree to a draw?"), t("Yes, a draw"))) command("draw", { how: "agree" });
+}
+
+async function resign() {
+  const answers = { white: t("White resigns"), black: t("Black resigns") };
+  const side = await chosen(t("Give up this game?"), people(currentState()).map((who) => [who, answers[who]]));
+  if (side) command("resign", { side });
+}
+
+function action(name, label, act, { shown = () => true, enabled = playing }) {
+  const element = button([icon(name), label], act);
+  onState((state) => {
+    element.hidden = !shown(state);
+    element.disabled = !enabled(state);
+  });
+  return element;
+}
+
+function pause() {
+  const element = button("", () => command("pause", { paused: !currentState().clock.paused }));
+  onChange(
+    (state) => [state.clock?.paused, playing(state)],
+    ([paused, enabled]) => {
+      fill(element, paused ? [icon("resume"), t("Resume")] : [icon("pause"), t("Pause")]);
+      [element.hidden, element.disabled] = [paused === undefined, !enabled];
+    },
+  );
+  return element;
+}
+
+function actions() {
+  const row = h(
+    "div",
+    { class: "tiles" },
+    action("hint", t("Hint"), hint, {}),
+    action("takeback", t("Take back"), takeBack, {
+      enabled: (state) => state.moves.length > 0 && ["playing", "over"].includes(state.phase),
+    }),
+    pause(),
+    action("draw", t("Draw"), draw, { shown: (state) => people(state).length === 2 }),
+    action("resign", t("Resign"), resign, { shown: (state) => people(state).length > 0 }),
+  );
+  onState((state) => (row.hidden = !state.may_help));
+  return row;
+}
+
+function legend() {
+  const list = h("ul", { class: "legend", "aria-hidden": true }); // each square's label says the same
+  const entry = (role) => {
+    const lamp = h("span", { class: "lamp" });
+    glow(lamp, colourOfRole(role));
+    return h("li", {}, lamp, ROLES[role]);
+  };
+  onChange(
+    ({ lights, settings }) => [Object.keys(ROLES).filter((role) => Object.values(lights).includes(role)), settings.colours],
+    ([roles]) => fill(list, roles.map(entry)),
+  );
+  return list;
+}
+
+export function mountPlay(root) {
+  const download = h("a", { class: "button quiet", href: "/api/game.pgn", download: true }, t("Save as PGN"));
+  const start = newGameButton();
+  onState((state) => {
+    download.hidden = !state.moves.length;
+    start.classList.toggle("primary", state.phase !== "over"); // then the status card offers it
+  });
+  root.append(h("div", { class: "spread" }, start, download), actions(), moveList(), legend());
+}

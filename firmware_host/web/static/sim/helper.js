@@ -1,0 +1,59 @@
+// The simulator's helping hand: one button for whatever the lights want done.
+import { button, h, setText, toggle } from "../dom.js";
+import { currentState } from "../live.js";
+import { occupancy, placement } from "../position.js";
+import { t } from "../words.js";
+
+const PATIENCE_MS = 1500; // a move that is still being read is no mess
+
+/** What could be done for the user now: "set-up", "move", "tidy" or null. */
+function need(state, sim) {
+  if (sim.hand || sim.busy || state.sim.hands) return null;
+  if (state.lesson) return ["arrange", "back"].includes(state.lesson.stage) ? "set-up" : null;
+  const inPlace = occupancy(sim.pieces) === occupancy(placement(state.wood_fen));
+  if (state.phase === "setup") return inPlace ? null : "set-up";
+  if (!["playing", "over"].includes(state.phase)) return null;
+  if (inPlace) return state.played < state.moves.length ? "move" : null;
+  return state.phase === "playing" ? "tidy" : null;
+}
+
+/** Returns the function to call whenever the pieces or the state have changed. */
+export function mountHelper(root, sim) {
+  const labels = {
+    "set-up": t("Set the pieces up for me"),
+    move: t("Make this move for me"),
+    tidy: t("Put the pieces where they belong"),
+  };
+  const act = () => (need(currentState(), sim) === "move" ? sim.carryOut() : sim.arrange());
+  const helper = button("", act, { class: "primary" });
+  const welcome = h("p", { class: "muted" }, t("Drag a piece, or tap it and then its new square. The board lights the way."));
+  const automatic = toggle(t("Move the opponent's pieces for me"), () => review());
+  const sliding = toggle(t("Slide pieces instead of lifting them"), ({ target }) => (sim.sliding = target.checked));
+  const options = h("details", {}, h("summary", {}, t("Simulator options")), h("div", { class: "stack" }, automatic, sliding));
+  let timer = null;
+  let overdue = false;
+
+  function waitOutTidying(needed) {
+    if (needed === "tidy") {
+      timer ??= setTimeout(() => review((overdue = true)), PATIENCE_MS);
+    } else {
+      clearTimeout(timer);
+      [timer, overdue] = [null, false];
+    }
+  }
+
+  function review() {
+    const state = currentState();
+    const needed = need(state, sim);
+    waitOutTidying(needed);
+    const asked = state.problem || Object.values(state.lights).includes("missing");
+    helper.hidden = !needed || (needed === "tidy" && !overdue && !asked);
+    setText(helper, labels[needed] ?? "");
+    welcome.hidden = state.phase !== "playing" || state.moves.length > 0 || !helper.hidden || Boolean(state.sim.hands);
+    if (needed === "move" && automatic.control.checked) sim.carryOut();
+  }
+
+  root.append(welcome, helper);
+  root.parentElement.append(options);
+  return review;
+}
