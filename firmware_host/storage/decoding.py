@@ -37,13 +37,6 @@ class Encoding:
     guessed: bool = False
 
 
-def is_encoding(name: str) -> bool:
-    try:
-        return b"[Event]\xe8".decode(name, "replace") != ""
-    except (LookupError, ValueError):
-        return False
-
-
 def detect(file: IO[bytes], name: str, chosen: str | None) -> Encoding:
     """`chosen` applies only to a file that is not Unicode, so that one option serves a mixed folder."""
     file.seek(0)

@@ -65,10 +65,6 @@ def read_score(text: str) -> str:
     return {"10": "1-0", "01": "0-1"}.get(text[0] + text[-1], "1/2-1/2")
 
 
-def are_letters(letters: str) -> bool:
-    return bool(re.fullmatch("[A-Z]{5}", letters)) and len(set(letters)) == 5
-
-
 def detect_letters(moves: Iterable[str]) -> str:
     """The alphabet of the first move that tells. A game may not mix two: the French R is a king."""
     for move in moves:

@@ -48,7 +48,7 @@ def read_game(passage: Passage, letters: str | None = None) -> Game:
 
 
 def _check_size(passage: Passage) -> None:
-    if passage.too_long or passage.plies > MAX_PLIES:
+    if passage.too_long:
         raise Refused(
             msg(
                 "It is too long. The limits are {game} characters for a game, {comment} for a comment, "

@@ -15,15 +15,8 @@ from firmware_host.game.record import Record
 from firmware_host.storage import decoding, limits
 from firmware_host.storage.pgn_game import Game, Unreadable, read_game
 from firmware_host.storage.pgn_split import passages
+from firmware_host.storage.spelling import Spelling
 from firmware_host.words import Message, msg
-
-
-@dataclass(frozen=True, slots=True)
-class Spelling:
-    """What the user has said of a file. Whatever is None is worked out from the file itself."""
-
-    encoding: str | None = None
-    letters: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from firmware_host.storage.limits import GAME_CHARACTERS
+from firmware_host.game.record import MAX_PLIES
+from firmware_host.storage.limits import GAME_CHARACTERS, VARIATION_DEPTH
 from firmware_host.storage.pgn_text import ROSTER
 from firmware_host.storage.pgn_tokens import Token, Tokens
 
@@ -70,10 +71,12 @@ def passages(blocks: Iterable[str]) -> Iterator[Passage]:
         if passage is None:
             passage, start = Passage(token.line), tokens.position
         passage.add(token)
-        if token.kind == "too_long" or tokens.position - start > GAME_CHARACTERS:
-            passage.too_long = True
+        passage.too_long = (
+            token.kind == "too_long" or passage.plies > MAX_PLIES or tokens.position - start > GAME_CHARACTERS
+        )
+        if hopeless := passage.too_long or passage.depth > VARIATION_DEPTH:
             tokens.skip_game()
-        if passage.too_long or passage.score:
+        if hopeless or passage.score:
             yield passage
             passage = None
     if passage:

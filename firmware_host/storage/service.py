@@ -24,6 +24,7 @@ from firmware_host.game.record import Record
 from firmware_host.storage import damage
 from firmware_host.storage.keeper import Keeper
 from firmware_host.storage.played import Played
+from firmware_host.storage.transfers import Transfers
 from firmware_host.storage.trouble import not_saved
 from firmware_host.words import msg
 
@@ -60,6 +61,7 @@ class Storage:
         self.syncs = 0
         self.retry_after = 2.0  # seconds, while the disk refuses
         self.clock_every = 5.0  # the most thinking time that a pulled plug gives back
+        self.transfers = Transfers(hub.data_dir, self._importing)
         self._hub = hub
         self._keeper = keeper
         self._thread = ThreadPoolExecutor(1, "storage")
@@ -89,7 +91,12 @@ class Storage:
                 await self._in_thread(self._keeper.close)
                 self._thread.shutdown()
 
-    def list_changed(self) -> None:
+    def _importing(self, progress: dict[str, int] | None) -> None:
+        self._hub.report("importing", progress)
+        if progress is None:
+            self._list_changed()
+
+    def _list_changed(self) -> None:
         self._changes += 1
         self._hub.report("stored", self._changes)
 
@@ -159,7 +166,7 @@ class Storage:
         self._hub.warn("storage", None)
         self._report_saved()
         if listed:
-            self.list_changed()
+            self._list_changed()
 
     def _record_now(self) -> Record:
         return self._hub.view.record
