@@ -6,7 +6,7 @@ import random
 from typing import Literal
 
 import chess
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator
 
 from firmware_host.game.record import MAX_LEVEL, Player, Record, TimeControl, Value
 from firmware_host.web.api import Rejected
@@ -34,11 +34,12 @@ class NewGame(Value):
     chess960: bool = False
     fen: str | None = Field(None, max_length=200)
 
-    @model_validator(mode="after")
-    def _has_time(self) -> NewGame:
-        if self.clock and not self.clock.seconds:
-            raise ValueError("clock.seconds must be more than 0; leave clock out to play without one")
-        return self
+    @field_validator("clock")
+    @classmethod
+    def _has_time(cls, clock: TimeControl | None) -> TimeControl | None:
+        if clock and not clock.seconds:
+            raise ValueError("seconds must be more than 0; leave clock out to play without one")
+        return clock
 
     def record(self) -> Record:
         board = self._board()

@@ -5,8 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import errno
-import importlib
-import importlib.util
 import logging
 import os
 import socket
@@ -18,6 +16,7 @@ from aiohttp.http import HttpProcessingError
 from firmware_host.config import Web
 from firmware_host.daemon.hub import Hub
 from firmware_host.errors import BoardlightError
+from firmware_host.sim.simulator import Simulator
 from firmware_host.web import limits
 from firmware_host.web.address import Address
 from firmware_host.web.api import HUB
@@ -25,7 +24,7 @@ from firmware_host.web.door import Door
 from firmware_host.web.feed import FEED, Feed
 from firmware_host.web.guard import NAMES, add_headers, errors_as_json, guard, own_names
 from firmware_host.web.pairing import PAIRING, Pairing
-from firmware_host.web.routes import access, live, page, play
+from firmware_host.web.routes import access, games, lessons, lichess, live, page, play, sim
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +32,7 @@ log = logging.getLogger(__name__)
 @contextlib.asynccontextmanager
 async def serving(hub: Hub, config: Web) -> AsyncIterator[Address]:
     """Serve the page until the block ends. The simulator is never served to the network."""
-    simulated = any(hasattr(service, "move_magnets") for service in hub.services)
+    simulated = hub.service(Simulator) is not None
     network = config.network and not simulated
     async with contextlib.AsyncExitStack() as stack:
         listener = stack.enter_context(_listen("0.0.0.0" if network else "127.0.0.1", config.port))
@@ -63,11 +62,10 @@ def _application(hub: Hub, config: Web, address: Address, *, simulated: bool) ->
     app[access.ADDRESS] = address
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(live.close_all)
-    for module in (page, live, play, access):
+    for module in (page, live, play, access, games, lessons, lichess):
         app.add_routes(module.routes)
-    for name in ("games", "lessons", "lichess", *(["sim"] if simulated else [])):
-        if importlib.util.find_spec(f"firmware_host.web.routes.{name}"):
-            app.add_routes(importlib.import_module(f"firmware_host.web.routes.{name}").routes)
+    if simulated:
+        app.add_routes(sim.routes)
     return app
 
 

@@ -16,12 +16,12 @@ async function choose(code) {
   location.reload();
 }
 
-export function mountMasthead(root) {
+export function mountMasthead(root, tools) {
   const link = h("span", { class: "badge warning", role: "status" });
   const picker = select(languages.map((code) => [code, ownName(code)]), () => choose(picker.value));
   picker.setAttribute("aria-label", t("Language"));
   picker.value = language;
-  root.append(link, picker);
+  root.append(link, tools, picker);
   on("online", (online) => {
     setText(link, online ? "" : t("Reconnecting…"));
     document.body.classList.toggle("offline", !online);

@@ -92,7 +92,7 @@ export function mountPlay(root) {
   const start = newGameButton();
   onState((state) => {
     download.hidden = !state.moves.length;
-    start.classList.toggle("primary", state.phase !== "over"); // then the status card offers it
+    start.classList.toggle("primary", !state.moves.length);
   });
   root.append(h("div", { class: "spread" }, start, download), actions(), moveList(), legend());
 }

@@ -36,7 +36,7 @@ function help(name, label) {
 
 const group = (title, ...children) => h("section", { class: "stack group" }, h("h2", {}, title), children);
 
-export function mountSettings(root, voice) {
+export function mountSettings(root, simulator, voice) {
   const colours = [["standard", t("Bright")], ["colour-blind", t("Colour-blind")], ["calm", t("Calm")]];
   const trace = group(
     t("Did the board misread a move?"),
@@ -45,6 +45,7 @@ export function mountSettings(root, voice) {
   );
   on("you", (you) => (trace.hidden = !you.control));
   root.append(
+    simulator,
     group(
       t("Help and rules"),
       help("help_white", t("Help for White")),

@@ -12,7 +12,7 @@ import { newGameButton } from "./new-game.js";
 const NOTICE_MS = 9000;
 
 /** Returns a function that adds an empty place to the card, for a panel's own controls. */
-export function mountStatus(root) {
+export function mountStatus(root, panels) {
   const praise = h("p", { class: "note good" });
   const teaching = h("p");
   const headline = h("p", { class: "headline" });
@@ -24,9 +24,10 @@ export function mountStatus(root) {
   root.append(words, promotion(), choices(), claim(), next);
   onState((state) => {
     const { lesson } = state;
+    const fromPanel = panels.map((panel) => panel.headline?.(state)).find(Boolean);
     setText(praise, lesson?.praise.join(" ") ?? "");
     setText(teaching, lesson?.say ?? "");
-    setText(headline, lesson ? (lesson.instruction ?? "") : (state.menu?.prompt ?? state.status));
+    setText(headline, lesson ? (lesson.instruction ?? "") : (fromPanel ?? state.menu?.prompt ?? state.status));
     setText(problem, (lesson ?? state).problem ?? "");
     headline.classList.toggle("long", headline.textContent.length > 60);
     again.hidden = state.phase !== "over";

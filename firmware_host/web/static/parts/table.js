@@ -45,11 +45,12 @@ function blackIsNear({ white, black, settings, lesson }) {
   return alone && !lesson ? black.kind === "human" : settings.turned;
 }
 
-export function mountTable(root, beside) {
+/** `tools`, `beside` and `options` are places in the masthead, the status card and the settings. */
+export function mountTable(root, { tools, beside, options }) {
   const board = new Board();
   const simulator = currentState().sim ? new Simulator(board, draw) : null;
   const strips = { white: playerStrip("white"), black: playerStrip("black") };
-  const [far, near] = [h("div", { class: "grow" }), h("div", { class: "grow" })];
+  const [far, near] = [h("div"), h("div")];
   let flipped = false;
 
   function draw(state = currentState()) {
@@ -70,9 +71,10 @@ export function mountTable(root, beside) {
   const label = t("See the board from the other side");
   const flipper = button(icon("flip"), flip, { class: "quiet round", "aria-label": label, title: label });
   root.classList.toggle("simulated", Boolean(simulator));
-  fill(root, h("div", { class: "spread" }, far, flipper), board.element, simulator?.tray, near);
+  fill(root, far, board.element, simulator?.tray, near);
+  tools.append(flipper);
   onChange(blackIsNear, (black) => (flipped = black));
-  simulator?.start(beside);
+  simulator?.start(beside, options);
   onState(draw);
   roving(board.grid, () => [...board.grid.querySelectorAll(".square")], 8, board.cells[flipped ? "e7" : "e2"]);
 }

@@ -18,7 +18,7 @@ function need(state, sim) {
 }
 
 /** Returns the function to call whenever the pieces or the state have changed. */
-export function mountHelper(root, sim) {
+export function mountHelper(sim, beside, options) {
   const labels = {
     "set-up": t("Set the pieces up for me"),
     move: t("Make this move for me"),
@@ -27,9 +27,13 @@ export function mountHelper(root, sim) {
   const act = () => (need(currentState(), sim) === "move" ? sim.carryOut() : sim.arrange());
   const helper = button("", act, { class: "primary" });
   const welcome = h("p", { class: "muted" }, t("Drag a piece, or tap it and then its new square. The board lights the way."));
-  const automatic = toggle(t("Move the opponent's pieces for me"), () => review());
+  const [automatic, offer] = [0, 1].map(() =>
+    toggle(t("Move the opponent's pieces for me"), ({ target }) => {
+      automatic.control.checked = offer.control.checked = target.checked;
+      review();
+    }),
+  );
   const sliding = toggle(t("Slide pieces instead of lifting them"), ({ target }) => (sim.sliding = target.checked));
-  const options = h("details", {}, h("summary", {}, t("Simulator options")), h("div", { class: "stack" }, automatic, sliding));
   let timer = null;
   let overdue = false;
 
@@ -50,10 +54,11 @@ export function mountHelper(root, sim) {
     helper.hidden = !needed || (needed === "tidy" && !overdue && !asked);
     setText(helper, labels[needed] ?? "");
     welcome.hidden = state.phase !== "playing" || state.moves.length > 0 || !helper.hidden || Boolean(state.sim.hands);
+    offer.hidden = needed !== "move";
     if (needed === "move" && automatic.control.checked) sim.carryOut();
   }
 
-  root.append(welcome, helper);
-  root.parentElement.append(options);
+  beside.append(welcome, helper, offer);
+  options.append(h("h2", {}, t("Simulator")), automatic, sliding);
   return review;
 }

@@ -34,10 +34,10 @@ export class Simulator {
     this.tray = this.#tray.element;
   }
 
-  start(beside) {
+  start(beside, options) {
     document.body.append(this.#told);
     listen(this);
-    this.review = mountHelper(beside, this);
+    this.review = mountHelper(this, beside, options);
     onState(() => this.#follow());
   }
 

@@ -19,7 +19,7 @@ export class Tray {
   }
 
   draw(inUse, hand) {
-    this.element.classList.toggle("open", Boolean(hand?.from));
+    this.element.classList.toggle("open", Boolean(hand?.from && hand.dragged && !hand.over));
     for (const slot of this.#slots) {
       const letter = slot.dataset.spare;
       const count = A_SET[letter.toLowerCase()] - [...inUse, hand?.piece].filter((one) => one === letter).length;
