@@ -8,11 +8,20 @@ from dataclasses import MISSING
 from firmware_host.config.mistakes import Mistake
 from firmware_host.config.names import SQUARES, UNUSED
 from firmware_host.config.sections import Config
-from firmware_host.config.wiring import SPI_PIN, Leds, MatrixSensors, Mcp23017Sensors, MuxSensors, Sensors
+from firmware_host.config.wiring import (
+    SPI_DEVICE,
+    SPI_PIN,
+    Leds,
+    MatrixSensors,
+    Mcp23017Sensors,
+    MuxSensors,
+    Sensors,
+)
 
 GPIO_PINS = range(28)
 LED_PINS = (SPI_PIN, 12, 13, 18, 19, 21)
-SPI0_PINS = (7, 8, 9, 11)
+SPI_BUS_PINS = {"/dev/spidev0": (7, 8, 9, 10, 11), "/dev/spidev1": (18, 19, 20, 21)}
+PULLED_UP_PINS = (2, 3)
 I2C_ADDRESSES = range(0x20, 0x28)
 PIN_KEYS = ("select_pins", "signal_pins", "row_pins", "column_pins")
 
@@ -27,6 +36,8 @@ def clashes(config: Config, unknown: Set[str]) -> Iterator[Mistake]:
     pins = {f"sensors.{key}": getattr(sensors, key) for key in PIN_KEYS if hasattr(sensors, key)}
     pins = {key: value for key, value in pins.items() if key not in unknown}
     yield from _pins(pins, _led_pins(leds) if known("leds.kind", "leds.pin", "leds.device") else {})
+    if not sensors.active_low:
+        yield from _pulled_up(pins)
     yield from _names("sensors.dead", sensors.dead, SQUARES)
     yield from _places("sensors.squares", sensors.squares, SQUARES, "channel")
     if known("sensors.squares", "sensors.dead"):
@@ -48,10 +59,22 @@ def clashes(config: Config, unknown: Set[str]) -> Iterator[Mistake]:
 
 
 def _led_pins(leds: Leds) -> dict[int, str]:
-    if leds.kind == "none" or not leds.device.startswith("/dev/spidev0."):
+    if leds.kind == "none":
         return {}
-    bus = SPI0_PINS if leds.pin == SPI_PIN else ()
-    return {leds.pin: "leds.pin"} | dict.fromkeys(bus, "the SPI bus of the LEDs")
+    if leds.pin != SPI_PIN:
+        return {leds.pin: "leds.pin"}
+    return dict.fromkeys(SPI_BUS_PINS.get(leds.device.partition(".")[0], ()), "the SPI bus of the LEDs")
+
+
+def _pulled_up(pins: dict[str, tuple[int, ...]]) -> Iterator[Mistake]:
+    """Inputs that are active high need a pull-down."""
+    for key in ("sensors.signal_pins", "sensors.column_pins"):
+        for pin in PULLED_UP_PINS:
+            if pin in pins.get(key, ()):
+                fix = (
+                    f"GPIO {pin} has a pull-up on the Pi, so active_low = false cannot work. Use another pin."
+                )
+                yield Mistake(key, pins[key], fix)
 
 
 def _pins(pins: dict[str, tuple[int, ...]], taken: dict[int, str]) -> Iterator[Mistake]:
@@ -117,5 +140,8 @@ def _led_pin(leds: Leds) -> Iterator[Mistake]:
         yield Mistake(
             "leds.pin", leds.pin, 'With kind = "spi", leds.device decides the pin. Remove this key.'
         )
+    elif leds.kind == "ws281x" and leds.device != SPI_DEVICE:
+        fix = f'rpi-ws281x opens only {SPI_DEVICE}. Remove this key, or set kind = "spi".'
+        yield Mistake("leds.device", leds.device, fix)
     elif leds.kind != "none" and leds.pin not in LED_PINS:
         yield Mistake("leds.pin", leds.pin, "Use 10 (SPI), 21 (PCM), or 12, 13, 18 or 19 (PWM).")

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 import difflib
+import re
+import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING
 from typing import Annotated, Any, TypeVar, get_type_hints
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter
 
 from firmware_host.config.mistakes import Mistake
 from firmware_host.config.sections import Config, Dgt, Engine, Lichess, Voice, Web
@@ -66,8 +68,8 @@ class Reader:
                 continue
             try:
                 values[key] = _validated(value, types[key], rules[key])
-            except ValidationError:
-                self._note(f"{name}.{key}", value, f"Use {rules[key].wanted}.")
+            except ValueError:
+                self._note(f"{name}.{key}", value, _fix(value, types[key], rules[key]))
         for key in _required(section) - values.keys():
             if f"{name}.{key}" not in self.unknown:
                 self._note(f"{name}.{key}", MISSING, f"This key is missing. Give {rules[key].wanted}.")
@@ -109,6 +111,10 @@ def _rules(section: Any) -> dict[str, Rule]:
     return {field.name: field.metadata[Rule] for field in dataclasses.fields(section) if field.metadata}
 
 
+def _keys(section: Any) -> set[str]:
+    return {field.name for field in dataclasses.fields(section)}
+
+
 def _required(section: Any) -> set[str]:
     fields = dataclasses.fields(section)
     return {field.name for field in fields if field.default is MISSING and field.default_factory is MISSING}
@@ -121,7 +127,24 @@ def _validated(value: Any, kind: Any, rule: Rule) -> Any:
         value = value.strip()
     if rule.tidy:
         value = rule.tidy(value)
+    if isinstance(value, str) and re.search(r"[\x00-\x1f]", value):
+        raise ValueError("no path or name holds a control character")
     return TypeAdapter(Annotated[kind, Field(**rule.limits)]).validate_python(value, strict=True)
+
+
+def _fix(value: Any, kind: Any, rule: Rule) -> str:
+    """`"8080"` looks like a port number, so asking for one would not tell what is wrong."""
+    try:
+        _validated(_unquoted(value), kind, rule)
+    except ValueError:
+        return f"Use {rule.wanted}."
+    return "Remove the quotes."
+
+
+def _unquoted(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unquoted(item) if isinstance(item, str) else item for item in value]
+    return tomllib.loads(f"value = {value[:80]}")["value"] if isinstance(value, str) else value
 
 
 def _closest(word: str, known: Iterable[str]) -> str | None:
@@ -131,5 +154,5 @@ def _closest(word: str, known: Iterable[str]) -> str | None:
 def _homes(key: str) -> str:
     """The sections that have this key, as a phrase."""
     sections = [*(("sensors", kind) for kind in SENSOR_KINDS.values()), *SECTIONS.items()]
-    homes = {f"[{name}]": None for name, section in sections if key in get_type_hints(section)}
+    homes = {f"[{name}]": None for name, section in sections if key in _keys(section)}
     return " or ".join(homes)

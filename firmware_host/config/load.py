@@ -18,6 +18,7 @@ MAX_BYTES = 64 * 1024
 MAX_DEPTH = 16
 # What word processors and web pages make of quotes, spaces and hyphens.
 _TYPOGRAPHY = str.maketrans("“”„‘’\u00a0\u202f\u3000–−", '"""\'\'   --', "\u200b\ufeff\x1a")
+_TEXT_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\\n])*+"?|'[^'\n]*+'?|#.*""")
 
 
 def load_config(path: Path | None = None) -> Config:
@@ -46,8 +47,8 @@ def parse_config(text: str, source: str = "The config") -> Config:
     reader = Reader()
     config = reader.config(document)
     mistakes = [*reader.mistakes, *clashes(config, reader.unknown)]
-    if version != VERSION:
-        mistakes.insert(0, Mistake("version", version, f"Use {VERSION}."))
+    if version != VERSION or type(version) is not int:
+        mistakes.insert(0, Mistake("version", version, f"Use {VERSION}, without quotes."))
     if mistakes:
         raise ConfigError(source, mistakes)
     return config
@@ -101,10 +102,13 @@ def _toml(text: str, source: str) -> dict[str, Any]:
     import tomllib
 
     too_deep = BoardlightError(f"{source} is nested too deeply. A config is sections of keys.")
-    if re.search(rf"^[^#=\n]*?(\.[^.#=\n]*){{{MAX_DEPTH}}}", text, re.MULTILINE):
+    bare = _TEXT_OR_COMMENT.sub("", text)
+    if re.search(rf"(\.[\w \t-]*+){{{MAX_DEPTH}}}", bare):
         raise too_deep  # the parser takes quadratic time over a long dotted key
+    if re.search(r"[0-9a-fA-F_]{200}", bare):
+        raise BoardlightError(f"{source} has a number of hundreds of digits. No key takes one: shorten it.")
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text + "\n")  # or a mistake on the last line has no line number
     except RecursionError:
         raise too_deep from None
     except ValueError as error:

@@ -8,7 +8,7 @@ from dataclasses import MISSING, dataclass
 
 from firmware_host.errors import BoardlightError
 
-LONGEST_VALUE = 60
+LONGEST = 60
 MOST_LISTED = 100
 
 
@@ -19,13 +19,15 @@ class Mistake:
     fix: str
 
     def __str__(self) -> str:
-        key = self.key if self.key.isprintable() else ascii(self.key)
+        key = _short(self.key if self.key.isprintable() else ascii(self.key))
         if self.value is MISSING:
             return f"{key}: {self.fix}"
         value = json.dumps(self.value, default=str, ensure_ascii=False)
-        if len(value) > LONGEST_VALUE:
-            value = value[:LONGEST_VALUE] + "..."
-        return f"{key} = {value}: {self.fix}"
+        return f"{key} = {_short(value)}: {self.fix}"
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= LONGEST else text[:LONGEST] + "..."
 
 
 class ConfigError(BoardlightError):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,6 +31,12 @@ def lower(value: Any) -> Any:
 
 def upper(value: Any) -> Any:
     return value.strip().upper() if isinstance(value, str) else value
+
+
+def chip(value: Any) -> Any:
+    """`0`, `"0"`, `"gpiochip0"` and `"/dev/gpiochip0"` are the same chip."""
+    number = re.fullmatch(r"(?:(?:/dev/)?gpiochip)?([0-9]{1,4})", value) if isinstance(value, str) else None
+    return int(number[1]) if number else value
 
 
 def words(value: Any) -> Any:

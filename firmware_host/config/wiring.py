@@ -6,10 +6,11 @@ from dataclasses import MISSING, dataclass
 from typing import Literal
 
 from firmware_host.config.names import CORNERS, SQUARES, snake
-from firmware_host.config.setting import lower, setting, upper, words
+from firmware_host.config.setting import chip, lower, setting, upper, words
 
 MCP23017_INPUTS = 14  # GPA0-6 and GPB0-6: as inputs, GPA7 and GPB7 can corrupt the bus
 SPI_PIN = 10
+SPI_DEVICE = "/dev/spidev0.0"  # the only one that rpi-ws281x opens
 
 
 def _pins(default: tuple[int, ...], fewest: int, most: int) -> tuple[int, ...]:
@@ -49,7 +50,7 @@ def _settle_us(default: float) -> float:
 @dataclass(frozen=True, kw_only=True)
 class GpioSensors(Sensors):
     gpio: Literal["lgpio", "rpigpio"] = setting("lgpio", '"lgpio" or "rpigpio"', lower)
-    chip: int | str | None = setting(None, 'a GPIO chip\'s label or number, such as "pinctrl-rp1" or 0')
+    chip: int | str | None = setting(None, 'a GPIO chip\'s label or number, such as "pinctrl-rp1" or 0', chip)
     settle_us: float = _settle_us(5)
 
 
@@ -75,7 +76,7 @@ class MatrixSensors(GpioSensors):
     """Row r, column c is channel `8 * r + c`. Three row pins are a 74HC138's A0, A1 and A2."""
 
     kind: str = "matrix"
-    row_pins: tuple[int, ...] = _pins((22, 23, 24), 3, 8)
+    row_pins: tuple[int, ...] = setting((22, 23, 24), "a list of 8 GPIO (BCM) numbers, or 3 for a 74HC138")
     column_pins: tuple[int, ...] = setting(
         (5, 6, 12, 13, 16, 17, 26, 27), "a list of 8 GPIO (BCM) numbers", min_length=8, max_length=8
     )
@@ -132,7 +133,7 @@ class Leds:
         "auto", '"auto", "ws281x", "spi" or "none"', lower
     )
     pin: int = setting(SPI_PIN, "10 (SPI), 21 (PCM), or 12, 13, 18 or 19 (PWM)")
-    device: str = setting("/dev/spidev0.0", 'an SPI device, such as "/dev/spidev0.0"', min_length=1)
+    device: str = setting(SPI_DEVICE, 'an SPI device, such as "/dev/spidev0.0"', min_length=1)
     layout: Literal["squares", "corners"] = setting("squares", '"squares" or "corners"', lower)
     # 150 LEDs and their latch fit the 4096 bytes that spidev sends in one piece.
     order: tuple[str, ...] = setting(
