@@ -42,22 +42,28 @@ class Frames:
         if self._levels is not None and (self._frame(0) ^ self._levels).bit_count() <= NEAR:
             self._believe(0)
         elif self._unlikely >= LOST:
-            self._realign(self._before if self._levels is None else self._levels)
+            self._believe(self._most_like(self._before if self._levels is None else self._levels))
 
     def _rest(self, quiet: float) -> None:
         if not self._partial and quiet >= PAUSE:
             self._believe(0)
         if quiet >= SILENCE:
             if self._partial and len(self._tail) > SIZE:
-                self._realign(self._before)
+                self._salvage()
             if self._levels is not None:
                 self._before = self._levels
             self._tail, self._partial, self._unlikely = b"", 0, 0
 
-    def _realign(self, like: int) -> None:
-        """Bytes were lost, but where? Take the last eight in a row that look most like a known frame."""
+    def _salvage(self) -> None:
+        """A burst has ended in mid-frame. It may hold a whole frame, or only scraps."""
+        back = self._most_like(self._before)
+        if self._levels is None or (self._frame(back) ^ self._before).bit_count() <= 2 * NEAR:
+            self._believe(back)
+
+    def _most_like(self, known: int) -> int:
+        """Bytes were lost, but where? How far back the eight in a row end that are nearest to `known`."""
         ends = range(min(SIZE, len(self._tail) - SIZE + 1))
-        self._believe(min(ends, key=lambda back: (self._frame(back) ^ like).bit_count()))
+        return min(ends, key=lambda back: (self._frame(back) ^ known).bit_count())
 
     def _believe(self, back: int) -> None:
         self._levels, self._partial, self._unlikely = self._frame(back), back, 0

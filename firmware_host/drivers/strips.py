@@ -7,9 +7,9 @@ import os
 from collections.abc import Sequence
 
 from firmware_host.config import Leds
-from firmware_host.config.wiring import SPI_PIN
+from firmware_host.config.wiring import SPI_DEVICE, SPI_PIN
 from firmware_host.drivers import pi, ws281x
-from firmware_host.drivers.protocols import RGB, Strip
+from firmware_host.drivers.protocols import RGB, DriverError, Strip
 from firmware_host.drivers.spi import SpiDevice, SpiStrip
 
 
@@ -29,7 +29,7 @@ def strip_kind(config: Leds) -> str:
         return "ws281x"
     if pi.pi_model() is None:
         return "spi" if os.path.exists(config.device) else "none"
-    if pi.has_rp1() or config.device != ws281x.SPI_DEVICE or not importlib.util.find_spec("rpi_ws281x"):
+    if pi.has_rp1() or config.device != SPI_DEVICE or not importlib.util.find_spec("rpi_ws281x"):
         return "spi"
     return "ws281x"
 
@@ -42,8 +42,8 @@ def open_strip(config: Leds) -> Strip:
     if kind == "ws281x":
         try:
             return ws281x.Ws281xStrip(config)
-        except ws281x.UnknownBoard:
-            # The library has a table of board revisions, which newer runs of an old model are not in.
+        except DriverError:
+            # Unlike the library, the encoder needs neither /dev/gpiomem nor a board revision that it knows.
             if config.kind != "auto" or config.pin != SPI_PIN:
                 raise
     return SpiStrip(config, SpiDevice(config.device))

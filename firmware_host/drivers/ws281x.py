@@ -5,31 +5,27 @@ from __future__ import annotations
 import atexit
 import contextlib
 import os
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from firmware_host.config import Leds
-from firmware_host.config.wiring import SPI_PIN
-from firmware_host.drivers import pi
+from firmware_host.config.wiring import SPI_DEVICE, SPI_PIN
+from firmware_host.drivers import chips, pi
 from firmware_host.drivers.protocols import DARK, RGB, DriverError
 from firmware_host.drivers.spi import cannot_open
 
-SPI_DEVICE = "/dev/spidev0.0"  # the only one that the library opens
+GPIO_MEMORY = "/dev/gpiomem"
 DMA = 10  # channel 5, which older examples use, corrupts the SD card of a Pi 3
 SECOND_PWM_CHANNEL = (13, 19)
-HW_NOT_SUPPORTED = -3
-_USE_SPI = 'Wire the strip to GPIO 10, remove leds.pin and set leds.kind = "spi".'
-
-
-class UnknownBoard(DriverError):
-    """The library does not know this machine."""
+_USE_SPI = 'To do without it, have the strip on GPIO 10 and set leds.kind = "spi", with no leds.pin.'
 
 
 class Ws281xStrip:
     def __init__(self, config: Leds) -> None:
         if pi.has_rp1():
-            raise UnknownBoard(f"rpi-ws281x cannot drive LEDs on a Pi 5. {_USE_SPI}")
+            raise DriverError(f"rpi-ws281x cannot drive LEDs on a Pi 5. {_USE_SPI}")
+        if config.pin == SPI_PIN:
+            _check_spi_devices()
         self._count = len(config.places)
         self._strip: Any = _begun(config)
 
@@ -59,9 +55,7 @@ def _begun(config: Leds) -> Any:
     try:
         import rpi_ws281x
     except ImportError as error:
-        raise DriverError(
-            f"The LEDs need rpi-ws281x: run `pip install rpi-ws281x`. Or do without it: {_USE_SPI}"
-        ) from error
+        raise DriverError(f"The LEDs need rpi-ws281x: run `pip install rpi-ws281x`. {_USE_SPI}") from error
     strip = rpi_ws281x.PixelStrip(
         len(config.places),
         config.pin,
@@ -74,23 +68,20 @@ def _begun(config: Leds) -> Any:
     except RuntimeError as error:
         # The library's exit hook would clean up what was never set up, and crash the process.
         atexit.unregister(strip._cleanup)
-        raise _refusal(config, error) from error
+        root = "" if config.pin == SPI_PIN else " PWM and PCM need root."
+        raise DriverError(
+            f"rpi-ws281x cannot start the LEDs on GPIO {config.pin}: {error}.{root} {_USE_SPI}"
+        ) from error
     return strip
 
 
-def _refusal(config: Leds, error: RuntimeError) -> DriverError:
-    if re.search(rf"code {HW_NOT_SUPPORTED}\b", str(error)):
-        return UnknownBoard(f"rpi-ws281x does not know this machine ({error}). {_USE_SPI}")
-    if config.pin != SPI_PIN:
-        return DriverError(
-            f"Cannot start the LEDs on GPIO {config.pin}: {error}. PWM and PCM need root. "
-            f"To do without: {_USE_SPI}"
-        )
-    try:
-        os.close(os.open(SPI_DEVICE, os.O_RDWR))
-    except OSError as cause:
-        return cannot_open(SPI_DEVICE, cause)
-    return DriverError(
-        f"Cannot start the LEDs: {error}. Check access to /dev/gpiomem (group gpio), "
-        'or set leds.kind = "spi".'
-    )
+def _check_spi_devices() -> None:
+    """The library would not say which of them it cannot open, and would leak a descriptor at each retry."""
+    for path in (SPI_DEVICE, GPIO_MEMORY):
+        try:
+            os.close(os.open(path, os.O_RDWR))
+        except OSError as error:
+            if path == SPI_DEVICE:
+                raise cannot_open(path, error) from error
+            fix = f'{chips.JOIN_GROUP} Or set leds.kind = "spi", which does without.'
+            raise DriverError(f"Cannot open {path} for the LEDs: {error.strerror}. {fix}") from error

@@ -22,6 +22,7 @@ class Circuit(Ports):
         self.magnets = 0
         self.faults: tuple[Fault, ...] = ()
         self.clock: Callable[[], float] = time.monotonic  # times `flaky`
+        self.waits = True  # False only counts the settling time, for those who do not measure speed
         self._squares = {SQUARES.index(name): n for n, name in enumerate(wiring.squares) if name != UNUSED}
         self._random = random.Random(0)
         self._faults_since = 0.0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from gpiozero.pins.mock import MockFactory, MockPin
 from firmware_host.config import GpioSensors
 from firmware_host.drivers import DriverError
 from firmware_host.sim.circuits.circuit import Circuit
+
+RESTLESS = ("chatter", "slow", "floating", "unplugged", "flaky")  # with these, two reads may differ
 
 
 class HeaderCircuit(Circuit):
@@ -25,6 +28,11 @@ class HeaderCircuit(Circuit):
         self._high = self._driven = 0  # a bit for each GPIO
         self._waited = self._rise_ns = 0
         self._pulled_until = [0] * len(inputs)
+        self._missing: set[int | None] = set()
+        self._restless = False
+        # An idle simulator reads 12800 pins a second, so levels are kept for each state of the outputs.
+        self._seen: defaultdict[tuple[int, int], dict[int, bool]] = defaultdict(dict)
+        self.steady: dict[int, bool] = {}
 
     def pin_factory(self, config: GpioSensors) -> MockFactory:
         if self._is_out():
@@ -34,35 +42,42 @@ class HeaderCircuit(Circuit):
         return factory
 
     def settle(self, nanoseconds: int) -> None:
-        self._waited += nanoseconds
-        super().settle(nanoseconds)
+        self._waited += nanoseconds or 1000  # no step takes no time at all
+        if self.waits:
+            super().settle(nanoseconds)
 
     def drive(self, pin: int, level: bool | None) -> None:
         """The Pi drives a pin, or with None lets it go."""
         bit = 1 << pin
         self._driven = self._driven & ~bit if level is None else self._driven | bit
         self._high = self._high | bit if level else self._high & ~bit
-        self._select()
+        self.steady = self._seen[self._high, self._driven]
 
     def level(self, pin: int, pulled_up: bool) -> bool:
         line = self._inputs.get(pin)
-        if line is None:
+        if line is None or line in self._missing:
             return pulled_up
-        if not self.faults:
-            return self._pulled(line) != self.wiring.active_low
+        if not self._restless:
+            steady = self.steady  # taken first, in case another thread moves the magnets meanwhile
+            level = steady[pin] = self._pulled(line) != self.wiring.active_low
+            return level
         self._check_link()
         if self._floating:
             return self._random.random() < 0.5
-        if any(fault.chip == line for fault in self._of_kind("missing-chip")):
-            return pulled_up
         if pulled := self._pulled(line):
             self._pulled_until[line] = self._waited + self._rise_ns
         return (pulled or self._waited < self._pulled_until[line]) != self.wiring.active_low
 
+    def set_magnets(self, occupied: int) -> None:
+        super().set_magnets(occupied)
+        self._seen.clear()
+        self.steady = self._seen[self._high, self._driven]
+
     def _rewire(self) -> None:
         self._rise_ns = round(max((fault.amount for fault in self._of_kind("slow")), default=0) * 1000)
         self._pulled_until = [0] * len(self._inputs)
-        self._select()
+        self._missing = {fault.chip for fault in self._of_kind("missing-chip")}
+        self._restless = any(fault.kind in RESTLESS for fault in self.faults)
 
     def _address(self, pins: Sequence[int], chip: int) -> int:
         """What a chip sees on its select lines. An open line is taken to drift low."""
@@ -77,10 +92,6 @@ class HeaderCircuit(Circuit):
                 elif (address >> first ^ address >> last) & 1:
                     address ^= 1 << first | 1 << last
         return address
-
-    def _select(self) -> None:
-        """An output has changed."""
-        raise NotImplementedError
 
     def _pulled(self, line: int) -> bool:
         """Whether a closed sensor holds this input away from its resting level."""
@@ -101,10 +112,13 @@ class _Pin(MockPin):  # type: ignore[misc]
     def _change_state(self, value: bool) -> bool:
         return False
 
-    def _set_state(self, value: bool) -> None:
+    @property
+    def state(self) -> bool:
+        level = self._circuit.steady.get(self._number)
+        return self._circuit.level(self._number, self._pull == "up") if level is None else level
+
+    @state.setter
+    def state(self, value: bool) -> None:
         if self._function != "output":
             raise PinSetInput(f"cannot set state of pin {self!r}")
         self._circuit.drive(self._number, bool(value))
-
-    def _get_state(self) -> bool:
-        return self._circuit.level(self._number, self._pull == "up")

@@ -13,25 +13,16 @@ class MatrixCircuit(HeaderCircuit):
         super().__init__(wiring, wiring.column_pins)
         self._row_pins, self._decoded = wiring.row_pins, wiring.decoded
         self._bare = 0  # the channels without a diode
-        self._columns: int | None = None  # those that are pulled; None until they are read
-
-    def set_magnets(self, occupied: int) -> None:
-        super().set_magnets(occupied)
-        self._columns = None
 
     def _rewire(self) -> None:
         everywhere = any(fault.square is None for fault in self._of_kind("missing-diode"))
         self._bare = ALL if everywhere else self._channels("missing-diode")
         super()._rewire()
 
-    def _select(self) -> None:
-        self._columns = None
-
     def _pulled(self, line: int) -> bool:
-        columns = self._columns
-        if columns is None:
-            columns = self._columns = self._solve()
-        return bool(columns >> line & 1)
+        active, opposed = self._rows()
+        pulled = self._sensors(sum(1 << 8 * row + line for row in active))
+        return bool(self._with_wires(active, opposed) >> line & 1 if self._bare else pulled)
 
     def _rows(self) -> tuple[list[int], list[int]]:
         """The rows that are driven to the active level, and those driven against it."""
@@ -44,15 +35,13 @@ class MatrixCircuit(HeaderCircuit):
         ]
         return [row for row, on in driven if on], [row for row, on in driven if not on]
 
-    def _solve(self) -> int:
-        active, opposed = self._rows()
-        columns = 0
-        for row in active:
-            columns |= self._sensors(0xFF << 8 * row) >> 8 * row
-        if not self._bare:
-            return columns
+    def _with_wires(self, active: list[int], opposed: list[int]) -> int:
+        """The columns that are pulled, when some switches have no diode."""
         closed = self._closed ^ self._flipped
         switches, wires = closed.to_bytes(8, "little"), (closed & self._bare).to_bytes(8, "little")
+        columns = 0
+        for row in active:
+            columns |= switches[row]
         # A row that is let go follows a pulled column through a wire, and pulls its other columns: a ghost.
         loose = [row for row in range(8) if row not in active and row not in opposed]
         while reached := [row for row in loose if wires[row] & columns]:

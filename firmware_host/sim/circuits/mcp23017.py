@@ -14,6 +14,10 @@ BANK, SEQOP = 0x80, 0x20  # bits of IOCON
 
 class Chip:
     def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        """As after a dip in its supply."""
         self.registers = {(name, port): 0xFF if name == "IODIR" else 0 for name in NAMES for port in (0, 1)}
 
     def walk(self, address: int, length: int) -> list[tuple[str, int]]:
@@ -36,11 +40,6 @@ class ExpanderCircuit(Circuit):
     def __init__(self, wiring: Mcp23017Sensors) -> None:
         super().__init__(wiring)
         self._addresses = wiring.addresses
-        self.chips: dict[int, Chip] = {}
-        self.power_dip()
-
-    def power_dip(self) -> None:
-        """Every chip forgets its settings."""
         self.chips = {address: Chip() for address in self._addresses}
 
     def i2c(self, bus: int) -> ExpanderCircuit:
@@ -63,7 +62,8 @@ class ExpanderCircuit(Circuit):
         if self.faults:
             missing = [self._addresses[fault.chip or 0] for fault in self._of_kind("missing-chip")]
             if self._is_out():
-                self.power_dip()
+                for chip in self.chips.values():
+                    chip.reset()
                 missing = list(self._addresses)
             if address in missing:
                 raise _no_acknowledge()

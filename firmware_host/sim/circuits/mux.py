@@ -10,20 +10,6 @@ class MuxCircuit(HeaderCircuit):
     def __init__(self, wiring: MuxSensors) -> None:
         super().__init__(wiring, wiring.signal_pins)
         self._select_pins, self._width = wiring.select_pins, wiring.inputs
-        self._known: dict[int, list[int]] = {}
-        self._connected: list[int] = []  # for each chip, the bit of the channel on its common pin
-
-    def _rewire(self) -> None:
-        self._known = {}
-        super()._rewire()
-
-    def _select(self) -> None:
-        # Worked out once for each state of the pins: this runs 3200 times a second.
-        known = self._known
-        if self._high not in known:
-            chips = range(len(self._inputs))
-            known[self._high] = [1 << n * self._width + self._address(self._select_pins, n) for n in chips]
-        self._connected = known[self._high]
 
     def _pulled(self, line: int) -> bool:
-        return bool(self._sensors(self._connected[line]))
+        return bool(self._sensors(1 << line * self._width + self._address(self._select_pins, line)))
