@@ -91,9 +91,9 @@ class TestTornFrame:
         assert line.seen[-1] == AFTER_E4 ^ bits("d7")
 
 
-def test_scraps_that_hold_no_frame_change_nothing():
+def test_stray_text_changes_nothing():
     line = Line(AFTER_E4)
-    line.send(frame(LIFTED)[:5] + b"boot\r\n")
+    line.send(b"booting...\r\n")
     line.rest()
     assert line.seen == [AFTER_E4]
 
