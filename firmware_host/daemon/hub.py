@@ -21,7 +21,7 @@ from firmware_host.game.commands import Command
 from firmware_host.game.events import Event, Notice
 from firmware_host.game.table import Table
 from firmware_host.game.view import View
-from firmware_host.sensing.recorder import Recorder
+from firmware_host.trace.recorder import Recorder
 from firmware_host.words import Message
 
 log = logging.getLogger(__name__)
@@ -65,18 +65,20 @@ class Hub:
         return self._table.deadline
 
     def sense(self, t: float, raw: chess.Bitboard) -> None:
-        t = max(t, self._table.now)
+        self._advance(max(t, self._table.now))
+        t = self._table.now
         self._recorder.reading(t, raw, self._table)
         self._publish(self._table.sense(t, raw))
 
     def tick(self) -> None:
-        self._publish(self._table.advance(max(self.now(), self._table.now)))
+        self._advance(max(self.now(), self._table.now))
 
     def submit(self, command: Command) -> None:
         """Carry out a command now, or raise `Refused`."""
         self.drain()
         self.tick()
         t = self._table.now
+        self._recorder.cut(t, self._table)
         events = self._table.command(t, command)
         self._recorder.command(t, command)
         self._publish(events, changed=True)
@@ -142,6 +144,12 @@ class Hub:
 
     def service(self, kind: type[T]) -> T | None:
         return next((service for service in self.services if isinstance(service, kind)), None)
+
+    def _advance(self, t: float) -> None:
+        """Timer by timer, so that a listener sees the view that goes with its events."""
+        while (due := self._table.deadline) is not None and due <= t:
+            self._publish(self._table.advance(due), changed=True)
+        self._table.advance(max(t, self._table.now))
 
     def _publish(self, events: Sequence[Event], *, changed: bool = False) -> None:
         if not events and not changed:

@@ -13,9 +13,9 @@ from firmware_host.words import languages
 
 class Settings(Value):
     language: str = "en"
-    brightness: int = Field(60, ge=5, le=100)  # percent, before the current limit
+    brightness: int = Field(default=60, ge=5, le=100)  # percent, before the current limit
     colours: Literal["standard", "colour-blind", "calm"] = "standard"
-    volume: int = Field(80, ge=0, le=100)  # percent; 0 is silent
+    volume: int = Field(default=80, ge=0, le=100)  # percent; 0 is silent
     say_every_move: bool = False
     help_white: Help = "targets"
     help_black: Help = "targets"

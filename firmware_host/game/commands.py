@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -48,7 +48,7 @@ class Takeback(Command):
     """Take moves off the record. The lights show how to put the pieces back."""
 
     kind = "takeback"
-    plies: int = Field(1, ge=1, le=100)
+    plies: int = Field(default=1, ge=1, le=100)
 
 
 class Resign(Command):
@@ -136,7 +136,9 @@ class Overlay(Command):
 
     kind = "overlay"
     name: str = Field(max_length=40)
-    lights: dict[int, Role] | None = Field(None, max_length=64)  # by python-chess square
+    lights: dict[Annotated[int, Field(ge=0, lt=64)], Role] | None = Field(
+        default=None, max_length=64
+    )  # by python-chess square
     exclusive: bool = False
     helps: bool = False
 

@@ -25,16 +25,16 @@ class Player(Value):
     """Only a `human` chooses moves on the wood. `script` is a stored game that is being played through."""
 
     kind: Literal["human", "engine", "lichess", "script"] = "human"
-    name: str = Field("", max_length=200)
-    level: int = Field(2, ge=1, le=MAX_LEVEL)  # of an engine
+    name: str = Field(default="", max_length=200)
+    level: int = Field(default=2, ge=1, le=MAX_LEVEL)  # of an engine
 
 
 class TimeControl(Value):
     """All in seconds. The main time runs only after `delay`; `increment` is added after each move."""
 
     seconds: float = Field(ge=0, le=86_400)
-    increment: float = Field(0, ge=0, le=3600)
-    delay: float = Field(0, ge=0, le=3600)
+    increment: float = Field(default=0, ge=0, le=3600)
+    delay: float = Field(default=0, ge=0, le=3600)
 
 
 class Result(Value):
@@ -42,11 +42,11 @@ class Result(Value):
     `aborted` (with the score `*`); a game from elsewhere may have another word, or none."""
 
     score: Literal["1-0", "0-1", "1/2-1/2", "*"]
-    reason: str = Field("", max_length=60)
+    reason: str = Field(default="", max_length=60)
 
 
 class Record(Value):
-    fen: str = Field(chess.STARTING_FEN, max_length=120)
+    fen: str = Field(default=chess.STARTING_FEN, max_length=120)
     chess960: bool = False
     moves: Moves = ()
     white: Player = Player()
@@ -54,8 +54,8 @@ class Record(Value):
     result: Result | None = None
     control: TimeControl | None = None
     clocks: tuple[float, ...] = ()  # the mover's seconds left after each move, when there is a clock
-    spent: float = Field(0, ge=0)  # seconds that the side to move has used on this move so far
-    link: str = Field("", max_length=100)  # the game's id on lichess
+    spent: float = Field(default=0, ge=0)  # seconds that the side to move has used on this move so far
+    link: str = Field(default="", max_length=100)  # the game's id on lichess
 
     def player(self, colour: chess.Color) -> Player:
         return self.white if colour else self.black

@@ -12,7 +12,7 @@ from firmware_host.game.record import Record
 from firmware_host.lights.roles import Role
 from firmware_host.words import Message
 
-Phase = Literal["setup", "playing", "over", "menu", "suspended"]
+Phase = Literal["setup", "playing", "over", "suspended"]
 
 
 @dataclass(frozen=True, slots=True)

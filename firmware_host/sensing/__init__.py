@@ -1,1 +1,1 @@
-"""Raw readings: debounce, sensor health and the trace format. No I/O."""
+"""From raw readings to steady ones, and the trace that keeps them. No I/O."""

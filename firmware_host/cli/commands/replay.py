@@ -1,0 +1,44 @@
+"""`boardlight replay`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from firmware_host.errors import BoardlightError
+
+
+@click.command("replay")
+@click.argument("traces", metavar="TRACE...", nargs=-1, required=True, type=click.Path())
+@click.option("--json", "as_json", is_flag=True, help="Print every event, lights too, as a line of JSON.")
+def command(traces: tuple[str, ...], as_json: bool) -> None:
+    """Run saved traces of sensor readings, and print the moves that they give. Nothing is stored."""
+    from firmware_host.trace.replay import replay
+
+    refused = False
+    for trace in traces:
+        _print({"event": "start", "trace": trace}, as_json)
+        try:
+            for report in replay(Path(trace)):
+                _print(report, as_json)
+        except BoardlightError as error:
+            sys.stdout.flush()
+            click.echo(f"Error: {error}", err=True)
+            refused = True
+    if refused:
+        raise SystemExit(1)
+
+
+def _print(report: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(report))
+    elif report["event"] == "start":
+        print(click.format_filename(report["trace"]))
+    elif report["event"] not in ("lights", "settled"):
+        words = [report[key] for key in ("san", "result", "message") if key in report]
+        reason = [report["reason"]] if report["event"] == "result" else []
+        print(f"{report['t']:10.2f} s  {report['event']:9}", *words, *reason)

@@ -1,0 +1,86 @@
+"""The chess clock. It is worked out from when each move landed, so a corrected move corrects it."""
+
+from __future__ import annotations
+
+import math
+
+import chess
+
+from firmware_host.game.record import Record, TimeControl
+from firmware_host.game.view import ClockFace
+
+
+class Clock:
+    """The first move is free: on a board without buttons, that move is what starts the game."""
+
+    def __init__(self, control: TimeControl, record: Record, first: chess.Color) -> None:
+        self._control = control
+        self._first = first
+        plies = len(record.moves)
+        self.left = list(record.clocks[:plies])  # the mover's, after each move
+        while len(self.left) < plies:
+            self.left.append(self._before(len(self.left)))
+        self._since: dict[int, float] = {}  # when the clock began to run for each ply
+        self._used: dict[int, float] = {plies: record.spent}  # before that
+        self._took: dict[int, float] = {}
+        self._holds: set[str] = set()
+        self._stops: list[tuple[float, float]] = []
+
+    def hold(self, t: float, reason: str, held: bool) -> None:
+        """The clock stands for as long as there is any reason."""
+        stood = bool(self._holds)
+        (self._holds.add if held else self._holds.discard)(reason)
+        if self._holds and not stood:
+            self._stops.append((t, math.inf))
+        elif stood and not self._holds:
+            self._stops[-1] = self._stops[-1][0], t
+
+    def start(self, t: float) -> None:
+        """The position of the last move has stood on the wood since `t`."""
+        if self.left:
+            self._since.setdefault(len(self.left), t)
+
+    def move(self, t: float) -> None:
+        ply = len(self.left)
+        self._took[ply] = spent = self.spent(t)
+        self.left.append(self._remaining(ply, spent) + self._control.increment)
+
+    def undo(self) -> None:
+        ply = len(self.left)
+        self._since.pop(ply, None)
+        self._used.pop(ply, None)
+        self.left.pop()
+
+    def take_back(self) -> None:
+        """After `undo`, when no other move takes that one's place: its player has the time they had then."""
+        ply = len(self.left)
+        self._since.pop(ply, None)
+        self._used[ply] = self._took.get(ply, 0.0)
+
+    def spent(self, t: float) -> float:
+        """On the present move."""
+        ply = len(self.left)
+        since = min(self._since.get(ply, t), t)
+        stood = sum(max(0.0, min(end, t) - max(start, since)) for start, end in self._stops)
+        return self._used.get(ply, 0.0) + max(0.0, t - since - stood)
+
+    def face(self, t: float) -> ClockFace:
+        ply, spent = len(self.left), self.spent(t)
+        mover = self._first ^ bool(ply % 2)
+        own, other = self._remaining(ply, spent), self._before(ply + 1)
+        white, black = (own, other) if mover else (other, own)
+        running = mover if ply in self._since and not self._holds else None
+        return ClockFace(
+            white, black, running, t, max(0.0, self._control.delay - spent), "player" in self._holds
+        )
+
+    def _before(self, ply: int) -> float:
+        return self.left[ply - 2] if ply >= 2 else self._control.seconds
+
+    def _remaining(self, ply: int, spent: float) -> float:
+        return max(0.0, self._before(ply) - max(0.0, spent - self._control.delay))
+
+
+def low_time(control: TimeControl) -> float:
+    """The seconds below which a player is warned: a tenth of the game's, from 10 to 60."""
+    return min(max(control.seconds / 10, 10.0), 60.0, control.seconds / 2)

@@ -1,0 +1,123 @@
+"""What the board has to say about the game."""
+
+from __future__ import annotations
+
+import chess
+
+from firmware_host.game.game import Game
+from firmware_host.game.lighting import next_move
+from firmware_host.game.record import Result
+from firmware_host.game.why import Why, why_illegal
+from firmware_host.inference.line import Line, Option
+from firmware_host.inference.tracker import Tracker
+from firmware_host.inference.watcher import Fault
+from firmware_host.words import Message, msg, msg_n
+
+NO_READING = msg("Waiting for the sensors. If nothing happens, lift a piece and put it back.")
+FLOATING = msg(
+    "The sensors give random readings, so no moves are read. Check their power, ground and pull-ups."
+)
+SUSPENDED = msg("The game is waiting.")
+GUESSED = msg("I had to guess a move. Play on, or choose the right one on the page.")
+UNSEEN = msg("Has the piece landed? If so, lift it and put it down again.")
+FAULTS: dict[Fault, Message] = {
+    "dead": msg("The sensor on {square} sees no piece. The game goes on without it."),
+    "stuck": msg("The sensor on {square} always sees a piece. The game goes on without it."),
+    "chattering": msg("The sensor on {square} flickers. The game goes on without it."),
+}
+BECOMES = {
+    chess.KNIGHT: msg("The pawn becomes a knight."),
+    chess.BISHOP: msg("The pawn becomes a bishop."),
+    chess.ROOK: msg("The pawn becomes a rook."),
+    chess.QUEEN: msg("The pawn becomes a queen."),
+}
+LOW_TIME = {chess.WHITE: msg("White is short of time."), chess.BLACK: msg("Black is short of time.")}
+_TO_MOVE = {chess.WHITE: msg("White to move."), chess.BLACK: msg("Black to move.")}
+_IN_CHECK = {chess.WHITE: msg("Check! White to move."), chess.BLACK: msg("Check! Black to move.")}
+_REPLACE = {
+    chess.KNIGHT: msg("Make the lit move. The pawn becomes a knight."),
+    chess.BISHOP: msg("Make the lit move. The pawn becomes a bishop."),
+    chess.ROOK: msg("Make the lit move. The pawn becomes a rook."),
+    chess.QUEEN: msg("Make the lit move. The pawn becomes a queen."),
+}
+_RESULTS = {
+    ("1-0", "checkmate"): msg("Checkmate! White wins."),
+    ("0-1", "checkmate"): msg("Checkmate! Black wins."),
+    ("1-0", "resignation"): msg("Black resigns. White wins."),
+    ("0-1", "resignation"): msg("White resigns. Black wins."),
+    ("1-0", "timeout"): msg("Black's time is up. White wins."),
+    ("0-1", "timeout"): msg("White's time is up. Black wins."),
+    ("1/2-1/2", "stalemate"): msg("Stalemate: there is no legal move, and no check. The game is a draw."),
+    ("1/2-1/2", "insufficient_material"): msg("Neither side can mate any more. The game is a draw."),
+    ("1/2-1/2", "fivefold_repetition"): msg("The same position has stood five times. The game is a draw."),
+    ("1/2-1/2", "threefold_repetition"): msg("The same position has stood three times. The game is a draw."),
+    ("1/2-1/2", "seventyfive_moves"): msg("75 moves without a capture or a pawn move. The game is a draw."),
+    ("1/2-1/2", "fifty_moves"): msg("50 moves without a capture or a pawn move. The game is a draw."),
+    ("1/2-1/2", "agreement"): msg("The players agree to a draw."),
+    ("1/2-1/2", "timeout"): msg("Time is up, but the opponent could never mate. The game is a draw."),
+    ("1/2-1/2", "resignation"): msg("The opponent could never mate, so resigning makes the game a draw."),
+}
+_SCORES = {
+    "1-0": msg("White wins."),
+    "0-1": msg("Black wins."),
+    "1/2-1/2": msg("The game is a draw."),
+    "*": msg("The game was called off."),
+}
+
+
+def status(game: Game, tracker: Tracker, *, paused: bool) -> Message:
+    """What the board waits for, or how the game ended."""
+    wood, disorder = tracker.line, tracker.disorder
+    if not tracker.begun:
+        return _setting_up(disorder.missing)
+    coming = next_move(game, wood)
+    if game.result and (coming is None or tracker.waiting):
+        return _ending(game.result)
+    if tracker.waiting:
+        return msg("Put the pieces back as the lights show, or set them up for a new game.")
+    if tracker.unseen:
+        return UNSEEN
+    if coming:
+        return _guidance(wood, coming)
+    if paused:
+        return msg("The clock is paused. It goes on with the next move.")
+    if not game.script.is_human(wood):
+        return msg("Your opponent is thinking.")
+    return (_IN_CHECK if wood.board.is_check() else _TO_MOVE)[wood.board.turn]
+
+
+def explain(game: Game, wood: Line, origin: chess.Square | None, square: chess.Square) -> Why:
+    """Why this move is refused: by the rules of chess, or else by those of this game."""
+    coming, touched = next_move(game, wood), game.script.touched
+    if coming and origin is not None:
+        return Why("wrong_move", msg("That is not the lit move. Put the piece back, and follow the lights."))
+    if why := why_illegal(wood.board, square if origin is None else origin, square):
+        return why
+    if touched and touched[0] is wood:
+        name = chess.square_name(touched[1])
+        return Why("touch_move", msg("You touched the piece on {square}, so you must move it.", square=name))
+    return Why("not_your_turn", msg("It is not your turn. Wait for your opponent's move."))
+
+
+def _setting_up(missing: chess.Bitboard) -> Message:
+    if not missing:
+        return msg("Take the pieces off the lit squares.")
+    return msg_n(
+        "Set up the pieces: {n} square is empty.",
+        "Set up the pieces: {n} squares are empty.",
+        missing.bit_count(),
+    )
+
+
+def _ending(result: Result) -> Message:
+    return _RESULTS.get((result.score, result.reason), _SCORES[result.score])
+
+
+def _guidance(wood: Line, option: Option) -> Message:
+    if option.move.promotion:
+        return _REPLACE[option.move.promotion]
+    if option.castling:
+        return msg("Make the lit castling: first the king, then the rook.")
+    if wood.board.is_capture(option.move):
+        return msg("Take the captured piece off the board, then make the lit move.")
+    return msg("Make the lit move.")

@@ -1,0 +1,176 @@
+"""The board and the game on it. Readings, commands and times go in; events and a view come out."""
+
+from __future__ import annotations
+
+import math
+
+import chess
+from chess import Bitboard
+
+from firmware_host.errors import Refused
+from firmware_host.game import commands, orders
+from firmware_host.game.events import Event, Lights, NewGame, Sensed
+from firmware_host.game.game import Game, followed
+from firmware_host.game.lighting import game_layers
+from firmware_host.game.record import Record
+from firmware_host.game.referee import Referee
+from firmware_host.game.view import View
+from firmware_host.game.viewing import view_of
+from firmware_host.inference.line import Line
+from firmware_host.inference.watcher import Watcher
+from firmware_host.lights.layers import flatten
+from firmware_host.lights.roles import Role
+from firmware_host.sensing.timers import Timers, earliest
+from firmware_host.words import msg
+
+MAX_OVERLAYS = 16
+
+
+class Table:
+    """Timers run at their own times, however late it is advanced: a trace replays to the same events."""
+
+    def __init__(self, record: Record | None = None) -> None:
+        self.now = -math.inf
+        self._game = Game(record or Record())
+        self._watcher = Watcher(self._game.line, self._game.script)
+        self._referee = Referee(self._game, self._watcher)
+        self._number = 0
+        self._options = commands.Options()
+        self._dead: Bitboard = 0  # like `_raw`, in the squares of the board as built
+        self._raw: Bitboard | None = None
+        self._overlays: dict[str, commands.Overlay] = {}
+        self._hint: Line | None = None
+        self._lights: dict[chess.Square, Role] = {}
+        self._due: float | None = None
+        self._view: View | None = None
+
+    @property
+    def deadline(self) -> float | None:
+        return earliest(self._due, self._watcher.deadline)
+
+    @property
+    def view(self) -> View:
+        if self._view is None:
+            self._view = view_of(self._number, self._referee, self._lights, max(self.now, 0.0))
+        return self._view
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether `snapshot` would leave out little or nothing."""
+        tracker = self._watcher.tracker
+        return tracker.settled == tracker.line.ply and self._watcher.raw == tracker.line.occupied
+
+    def snapshot(self) -> list[commands.Command]:
+        """The commands that bring a new table to about where this one is."""
+        begin = commands.Resume if self._watcher.tracker.begun else commands.Start
+        game = begin(record=self._game.record(max(self.now, 0.0)))
+        return [self._options, commands.Mask(squares=self._dead), game, *self._overlays.values()]
+
+    def advance(self, t: float) -> list[Event]:
+        events: list[Event] = []
+        while (due := self.deadline) is not None and due <= t:
+            events += self._step(due)
+        if self._game.clock and t != self.now:
+            self._view = None
+        self.now = t
+        return events
+
+    def sense(self, t: float, raw: Bitboard) -> list[Event]:
+        events = self.advance(t)
+        first, self._raw = self._raw is None, raw
+        self._watcher.read(t, self._as_played(raw))
+        return events + self._step(t) if first else events
+
+    def command(self, t: float, command: commands.Command) -> list[Event]:
+        """Raises `Refused`, with nothing changed. Advance to `t` first, or a refusal loses those events."""
+        events = self.advance(t)
+        game, watcher = self._game, self._watcher
+        match command:
+            case commands.Start() | commands.Resume():
+                events.append(
+                    self._replace(command.record, game.record(t), isinstance(command, commands.Resume))
+                )
+                self._overlays = {k: v for k, v in self._overlays.items() if not (v.exclusive or v.helps)}
+            case commands.Options():
+                self._options = command
+            case commands.Mask():
+                self._dead = command.squares
+            case commands.Overlay():
+                self._lay(command)
+            case commands.Hint():
+                self._check_help()
+                if command.fen == game.line.board.fen():
+                    self._hint = followed(game.line, (command.uci,))
+            case _:
+                line = orders.carry_out(t, command, game, watcher.tracker)
+                events += game.sync(t, watcher.tracker.shown, line)
+                if isinstance(command, commands.Reply | commands.Follow):
+                    watcher.tracker.reconsider()
+                elif not isinstance(command, commands.Clocks | commands.Pause):
+                    game.kept = None  # the players have said what they meant
+        watcher.dead = self._as_played(self._dead)
+        watcher.suspended = any(overlay.exclusive for overlay in self._overlays.values())
+        if self._raw is not None:
+            watcher.read(t, self._as_played(self._raw))
+        return events + self._step(t)
+
+    def _as_played(self, squares: Bitboard) -> Bitboard:
+        return chess.flip_vertical(chess.flip_horizontal(squares)) if self._options.turned else squares
+
+    def _check_help(self) -> None:
+        if not self._referee.may_help:
+            raise Refused(orders.NO_HELP)
+
+    def _lay(self, overlay: commands.Overlay) -> None:
+        if overlay.lights is None:
+            self._overlays.pop(overlay.name, None)
+            return
+        if overlay.helps or overlay.exclusive:
+            self._check_help()
+        if overlay.name not in self._overlays and len(self._overlays) >= MAX_OVERLAYS:
+            raise Refused(msg("The board is showing too many things at once."))
+        self._overlays[overlay.name] = overlay
+
+    def _replace(self, record: Record, previous: Record, resumed: bool = False) -> NewGame:
+        game = self._game = Game(record)
+        if resumed:
+            self._watcher.resume(game.script.last_own(game.line), game.script)
+        else:
+            self._watcher.begin(game.line, game.script)
+        self._referee = Referee(game, self._watcher, self._referee)
+        self._number += 1
+        return NewGame(self.now, previous)
+
+    def _step(self, t: float) -> list[Event]:
+        self.now, self._view = t, None
+        timers = Timers(t)
+        changed = self._watcher.step(timers)
+        events: list[Event] = [Sensed(t, self._watcher.trail.occupied)] if changed else []
+        events += self._referee.review(timers, changed, self._options)
+        if self._referee.set_up_again:
+            events.append(self._replace(self._game.rematch(), self._game.as_played(t)))
+            self._watcher.step(timers)
+            events += self._referee.review(timers, 0, self._options)
+        self._due = timers.due
+        if (lights := self._light()) != self._lights:
+            self._lights = lights
+            events.append(Lights(t, lights))
+        return events
+
+    def _light(self) -> dict[chess.Square, Role]:
+        lights: dict[chess.Square, Role] = {}
+        if self._watcher.watching:
+            tracker, options, hint = self._watcher.tracker, self._options, self._hint
+            level = options.help_white if tracker.line.board.turn else options.help_black
+            layers = game_layers(
+                self._game,
+                tracker,
+                "targets" if level == "warnings" and not self._referee.may_help else level,
+            )
+            if hint and hint.option and hint.parent is tracker.line:
+                layers[Role.HINT] = hint.option.squares
+            layers[Role.LOW_TIME] = self._referee.short_of_time
+            lights = flatten(layers)
+        for overlay in self._overlays.values():
+            lights |= overlay.lights or {}
+        return lights

@@ -1,0 +1,96 @@
+"""The readings that are alive, best first."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+
+import chess
+from chess import Bitboard
+
+from firmware_host.inference import costs
+from firmware_host.inference.catch_up import catch_up
+from firmware_host.inference.evidence import noise
+from firmware_host.inference.growth import Growth
+from firmware_host.inference.limits import Limits
+from firmware_host.inference.line import Line
+from firmware_host.inference.reading import Reading
+from firmware_host.inference.trail import Trail
+
+JUMP = 3  # so many squares do not change in one scan, with a piece landing, unless scans were missed
+
+
+class Beam:
+    """`shown` is the line that players see. Its reading is kept however badly it does, as the way back."""
+
+    def __init__(self, trail: Trail, limits: Limits) -> None:
+        self._trail = trail
+        self._limits = limits
+        self.readings: list[Reading] = []
+
+    @property
+    def best(self) -> Reading:
+        return self.readings[0]
+
+    def find(self, line: Line) -> Reading | None:
+        return next((reading for reading in self.readings if reading.line is line), None)
+
+    def sense(self, changed: Bitboard, shown: Line) -> None:
+        trail = self._trail
+        self.readings = [noise(reading, changed, trail) for reading in self.readings]
+        jumped = changed.bit_count() >= JUMP and changed & trail.occupied
+        if jumped and (lines := catch_up(self.best, trail, self._limits)):
+            self.keep([*lines, *self.readings], shown)
+        else:
+            self.grow(changed, shown)
+
+    def grow(self, changed: Bitboard, shown: Line) -> None:
+        growth = Growth(self.readings, self._trail, self._limits)
+        growth.grow(changed)
+        self._prune(growth.ranked, shown)
+
+    def keep(self, readings: Iterable[Reading], shown: Line) -> None:
+        self._prune([(reading.rank(self._trail), reading) for reading in readings], shown)
+
+    def rivals(self, reading: Reading) -> list[Reading]:
+        """The other readings that look the same on the sensors, and are about as likely."""
+        trail = self._trail
+        wrong, most = reading.wrong(trail), reading.cost + costs.DOUBT
+        return [r for r in self.readings if r.cost < most and r is not reading and r.wrong(trail) == wrong]
+
+    def unseen_moves(self, reading: Reading) -> list[Reading]:
+        """The readings in which all the pieces that `reading` has in hand have landed unseen."""
+        trail, line = self._trail, reading.line
+        return [
+            r
+            for r in self.readings
+            if r.step.unseen and r.blamed == reading.blamed and not r.wrong(trail)
+            if r.line.ply > line.ply and r.line.back_to(line.ply) is line
+        ]
+
+    def promote(self, ply: int, piece: chess.PieceType, shown: Line) -> None:
+        """Make every reading's promotion after `ply` moves one to `piece`, where the later moves allow it."""
+        readings = []
+        for reading in self.readings:
+            first, *rest = reading.line.moves(ply) or [chess.Move.null()]
+            if not first.promotion:
+                readings.append(reading)
+                continue
+            try:
+                line = reading.line.back_to(ply).followed_by(
+                    [chess.Move(first.from_square, first.to_square, piece), *rest]
+                )
+            except ValueError:
+                continue
+            readings.append(Reading(line, reading.cost, reading.step, reading.blamed))
+        if readings:
+            self.keep(readings, shown)
+
+    def _prune(self, ranked: list[tuple[float, Reading]], shown: Line) -> None:
+        """Of readings that reach the same position only the cheapest stays: no later move can part them."""
+        ranked.sort(key=lambda pair: pair[0])
+        most = ranked[0][0] + costs.HOPELESS
+        kept: dict[Hashable, Reading] = {}
+        for rank, reading in ranked:
+            if (rank < most and len(kept) < costs.WIDTH) or reading.line is shown:
+                kept.setdefault((reading.line.key, reading.blamed, reading.guess), reading)
+        self.readings = list(kept.values())

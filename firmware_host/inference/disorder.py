@@ -1,0 +1,113 @@
+"""What the difference between the shown position and the sensors means to a player."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import chess
+from chess import BB_SQUARES, Bitboard
+
+from firmware_host.inference.line import Line, Option
+from firmware_host.inference.patience import HESITATING
+from firmware_host.inference.reading import Reading
+from firmware_host.inference.trail import Trail
+from firmware_host.sensing.timers import Timers
+
+LEFT = 0.7  # seconds after which a piece on a wrong square has been left there
+GLITCH = 0.025  # a square that was empty for less than this was not touched
+ONE_GESTURE = 1.0  # the two lifts of a capture come within this
+
+
+@dataclass(frozen=True, slots=True)
+class Disorder:
+    lifted: chess.Square | None = None  # the piece in hand
+    missing: Bitboard = 0
+    surplus: Bitboard = 0
+    mistake: tuple[chess.Square | None, chess.Square] | None = None  # an illegal move: from, if known, and to
+
+
+def way_back(wanted: Bitboard, wrong: Bitboard) -> Disorder:
+    return Disorder(missing=wrong & wanted, surplus=wrong & ~wanted)
+
+
+def assess(shown: Reading, trail: Trail, timers: Timers, *, excused: bool) -> Disorder:
+    """With `excused`, a move that would explain the board is only waiting to be shown."""
+    line, wrong = shown.line, shown.wrong(trail)
+    if not wrong:
+        return Disorder()
+    holes, strays = wrong & line.occupied, wrong & ~line.occupied
+    if (goal := _half_done(line, wrong)) is not None:
+        after, squares = goal
+        if not excused or holes.bit_count() > 1:
+            left = way_back(after, (after ^ trail.occupied) & squares & ~(trail.ignored | shown.blamed))
+            return Disorder(missing=left.missing | holes & ~squares, surplus=left.surplus)
+    if not excused:
+        if strays and (square := _left_stray(line, holes, strays, trail, timers)) is not None:
+            return Disorder(None, holes, strays, (_origin(holes, square, trail), square))
+        if not strays and (square := _wrong_capture(shown, holes, trail, timers)) is not None:
+            return Disorder(None, holes, BB_SQUARES[square], (chess.lsb(holes), square))
+    return _in_hand(line, holes)
+
+
+def _in_hand(line: Line, holes: Bitboard) -> Disorder:
+    """One piece is in hand, or an attacker and its victim. More than that were knocked over."""
+    board = line.board
+    movers = holes & board.occupied_co[board.turn]
+    if holes.bit_count() == 1:
+        return Disorder(lifted=chess.lsb(holes))
+    if holes.bit_count() == 2 and movers.bit_count() == 1:
+        taken = any(not holes & ~option.squares for option in line.all_options(movers))
+        return Disorder(lifted=chess.lsb(movers), missing=0 if taken else holes & ~movers)
+    return Disorder(missing=holes)
+
+
+def _half_done(line: Line, wrong: Bitboard) -> tuple[Bitboard, Bitboard] | None:
+    """The occupancy and the squares of a move or takeback in several parts that is plainly under way."""
+    board, strays = line.board, wrong & ~line.occupied
+    for option in line.all_options(wrong):
+        both_up = option.castling and option.origins & ~wrong == 0
+        if _in_parts(option) and not strays & ~option.squares and (strays or both_up):
+            return option.after, option.squares
+    last, before = line.option, line.parent
+    if last and before and strays and not strays & ~last.squares and (_in_parts(last) or last.refilled):
+        if wrong & last.squares & board.occupied:
+            return before.occupied, last.squares
+    return None
+
+
+def _in_parts(option: Option) -> bool:
+    return option.castling or option.squares.bit_count() > 2
+
+
+def _left_stray(line: Line, holes: Bitboard, strays: Bitboard, trail: Trail, timers: Timers) -> int | None:
+    """A piece has longer where it could be on its way: along a legal move, or back from a recent one."""
+    ways = line.occupied ^ line.back_to(line.ply - 2).occupied
+    for option in line.all_options(holes):
+        ways |= chess.between(option.move.from_square, option.move.to_square)
+    for square in sorted(chess.scan_forward(strays), key=trail.since):
+        if timers.reached(trail.since(square) + (HESITATING if ways >> square & 1 else LEFT)):
+            return square
+    return None
+
+
+def _origin(holes: Bitboard, square: chess.Square, trail: Trail) -> chess.Square | None:
+    """The piece that was lifted last before this one landed."""
+    earlier = [hole for hole in chess.scan_forward(holes) if trail.since(hole) <= trail.since(square)]
+    return max(earlier or chess.scan_forward(holes), key=trail.since, default=None)
+
+
+def _wrong_capture(shown: Reading, holes: Bitboard, trail: Trail, timers: Timers) -> chess.Square | None:
+    """An illegal capture leaves no stray: only a piece that stays away, and an enemy's square that blinked."""
+    if holes.bit_count() != 1:
+        return None
+    line, origin = shown.line, chess.lsb(holes)
+    enemies = line.board.occupied_co[not line.board.color_at(origin)] & ~trail.ignored
+    square = max(chess.scan_forward(enemies), key=trail.landed.__getitem__, default=None)
+    if square is None or trail.landed[square] <= max(trail.lifted[origin], shown.step.done):
+        return None
+    # Where the piece could have captured unseen, a later blink is the opponent straightening a piece.
+    could_capture = any(option.refilled for option in line.all_options(holes))
+    apart = abs(trail.lifted[square] - trail.lifted[origin]) > ONE_GESTURE
+    if trail.lasted(square) < GLITCH or (could_capture and apart):
+        return None
+    return square if timers.reached(trail.still_since + HESITATING) else None

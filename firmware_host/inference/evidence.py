@@ -1,0 +1,72 @@
+"""Prices one move or takeback by when its squares changed."""
+
+from __future__ import annotations
+
+import math
+
+import chess
+from chess import BB_SQUARES, Bitboard
+
+from firmware_host.inference import costs
+from firmware_host.inference.line import Option
+from firmware_host.inference.reading import Reading, Step
+from firmware_host.inference.trail import Trail
+
+
+def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tuple[float, Step] | None:
+    """The cost and the step of changing `option`'s squares to `after`; None if nothing of it was seen."""
+    previous, before = reading.step, reading.line.occupied
+    hidden = trail.ignored | reading.blamed
+    kept = option.squares & before & after
+    cost, unseen = 0.0, False
+    began, done, lifted, landed = math.inf, -math.inf, previous.began, math.inf
+    for square in chess.scan_forward(option.squares & ~kept):
+        t, lands = trail.since(square), after >> square & 1
+        if hidden >> square & 1 or previous.used(square, t):
+            cost += costs.UNSEEN
+            unseen |= bool(lands)
+            continue
+        began, done = min(began, t), max(done, t)
+        if lands:
+            landed = min(landed, t)
+        elif option.origins >> square & 1:
+            lifted = max(lifted, t)
+    if not option.castling and landed < lifted:
+        cost += costs.LANDED_FIRST.after(lifted - landed)
+    for square in chess.scan_forward(kept & option.origins):
+        lifted = max(lifted, trail.lifted[square])
+    for square in chess.scan_forward(kept):
+        t = trail.landed[square]
+        if (
+            t >= lifted
+            and trail.lifted[square] > -math.inf
+            and not (hidden >> square & 1 or previous.used(square, t))
+        ):
+            cost -= costs.BLINK.after(trail.lasted(square))  # the reading has paid for it as noise
+            began, done = min(began, trail.lifted[square]), max(done, t)
+        elif option.refilled & BB_SQUARES[square]:
+            cost += costs.UNSEEN
+            unseen = True
+    if done < began:
+        return None
+    if began < previous.began:
+        cost += costs.OUT_OF_ORDER.brief
+    if done < previous.done:
+        cost += costs.OUT_OF_ORDER.after(previous.done - done)
+    return cost, Step(previous, began, done, option.squares, done, unseen)
+
+
+def stale(wrong: Bitboard, step: Step, trail: Trail) -> Bitboard:
+    """Those of the `wrong` squares that were so before the step began."""
+    return sum(BB_SQUARES[square] for square in chess.scan_forward(wrong) if trail.since(square) < step.began)
+
+
+def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
+    """The reading that takes this change for no move. A sensor that changes is neither dead nor stuck."""
+    mended = changed & ~(reading.line.occupied ^ trail.occupied | trail.rang | reading.blamed)
+    if not mended and not reading.blamed & changed:
+        return reading
+    cost = reading.cost
+    for square in chess.scan_forward(mended):
+        cost += (costs.BLINK if trail.occupied >> square & 1 else costs.VISIT).after(trail.lasted(square))
+    return Reading(reading.line, cost, reading.step, reading.blamed & ~changed, reading.guess)

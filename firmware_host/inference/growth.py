@@ -1,0 +1,133 @@
+"""What readings become when sensors change: each may call it noise, complete a move, or take one back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import chess
+from chess import Bitboard
+
+from firmware_host.inference import costs
+from firmware_host.inference.evidence import stale, weigh
+from firmware_host.inference.limits import Limits
+from firmware_host.inference.line import Option
+from firmware_host.inference.reading import Reading, Step
+from firmware_host.inference.trail import Trail
+from firmware_host.inference.worth import poorness
+
+CHAIN = 3  # moves that one change can complete: replies may have been waiting for it
+GUESS_PLIES = 2  # after so many more moves, nobody is asked about the order of those that were caught up
+
+
+class Growth:
+    """Collects the readings after one change, each with its rank."""
+
+    def __init__(self, readings: list[Reading], trail: Trail, limits: Limits) -> None:
+        self._trail = trail
+        self._limits = limits
+        self.ranked = [(reading.rank(trail), reading) for reading in readings]
+        self._best = min(rank for rank, _ in self.ranked)
+
+    def grow(self, changed: Bitboard) -> None:
+        trail = self._trail
+        readings = [reading for _, reading in self.ranked]
+        for reading in readings:
+            self._play(reading, changed, CHAIN)
+            self._take_back(reading, changed, CHAIN)
+        leader = readings[0]
+        if changed & trail.occupied and self._best > leader.cost + costs.LIFTED and not leader.blamed:
+            self._blame(leader, changed)
+
+    def _add(self, reading: Reading) -> None:
+        rank = reading.rank(self._trail)
+        if rank < self._best + costs.HOPELESS:
+            self.ranked.append((rank, reading))
+            self._best = min(self._best, rank)
+
+    def _agreeing(self, reading: Reading) -> Iterator[Option]:
+        """The moves whose squares all read as they would afterwards."""
+        line, occupied = reading.line, self._trail.occupied
+        hidden = self._trail.ignored | reading.blamed
+        board = line.board
+        for origin in chess.scan_forward((~occupied | hidden) & board.occupied_co[board.turn]):
+            for option in line.options(origin):
+                if not (option.after ^ occupied) & option.squares & ~hidden:
+                    yield option
+        if board.castling_rights and (board.chess960 or board.kings & ~occupied | hidden):
+            for option in line.castlings():
+                if not (option.after ^ occupied) & option.squares & ~hidden:
+                    yield option
+
+    def _play(self, reading: Reading, changed: Bitboard, chain: int) -> None:
+        """A move that does not involve `changed` was tried when its own squares changed."""
+        for option in self._agreeing(reading):
+            if option.squares & changed:
+                for played in self._played(reading, option):
+                    self._add(played)
+                    if chain > 1 and self._may_be_answered(reading, played):
+                        self._play(played, chess.BB_ALL, chain - 1)
+
+    def _may_be_answered(self, reading: Reading, played: Reading) -> bool:
+        board, trail = reading.line.board, self._trail
+        in_hand = board.occupied_co[not board.turn] & played.line.occupied & ~trail.occupied
+        return bool(in_hand or played.wrong(trail) & trail.occupied)
+
+    def _played(self, reading: Reading, option: Option) -> Iterator[Reading]:
+        """The reading after `option`, and the same with a square that stays wrong put down to its sensor."""
+        line, trail, move = reading.line, self._trail, option.move
+        if not self._limits.allows(line, move) or not (
+            weighed := weigh(reading, option, option.after, trail)
+        ):
+            return
+        cost, step = weighed
+        cost += reading.cost
+        if step.unseen:
+            cost += costs.BLUNDER * poorness(line.board, move)
+        if move.promotion and move.promotion != chess.QUEEN:
+            queen = chess.Move(move.from_square, move.to_square, chess.QUEEN)
+            cost += costs.UNDER_PROMOTION * self._limits.allows(line, queen)
+        wrong = (option.after ^ trail.occupied) & ~(trail.ignored | reading.blamed)
+        old = stale(wrong, step, trail)
+        cost += costs.MEANWHILE * (wrong & ~old).bit_count()
+        guess = reading.guess if reading.guess and line.ply + 1 < reading.guess.ply + GUESS_PLIES else None
+        bound = self._best + costs.HOPELESS
+        if (playing_on := cost + costs.PLAYING_ON * old.bit_count()) < bound:
+            yield Reading(line.child(option), playing_on, step, reading.blamed, guess)
+        if old.bit_count() == 1 and not reading.blamed and cost + costs.BAD_SENSOR < bound:
+            yield Reading(line.child(option), cost + costs.BAD_SENSOR, step, old, guess)
+
+    def _take_back(self, reading: Reading, changed: Bitboard, chain: int) -> None:
+        line, trail = reading.line, self._trail
+        option, parent = line.option, line.parent
+        if not option or not parent or not option.squares & changed:
+            return
+        wrong = (parent.occupied ^ trail.occupied) & ~(trail.ignored | reading.blamed)
+        if wrong & option.squares or not (weighed := weigh(reading, option, parent.occupied, trail)):
+            return
+        cost, step = weighed
+        cost += reading.cost + costs.TAKEBACK + costs.PLAYING_ON * stale(wrong, step, trail).bit_count()
+        earlier = reading.step.earlier()
+        step = Step(earlier.before, step.began, step.done, step.squares, earlier.landed)
+        back = Reading(parent, cost, step, reading.blamed)
+        self._add(back)
+        if chain > 1 and parent.parent:
+            self._add(back.earlier())  # that move's piece may now go straight to another square
+            self._take_back(back, chess.BB_ALL, chain - 1)
+
+    def _blame(self, reading: Reading, changed: Bitboard) -> None:
+        """A piece has landed that fits no move. Perhaps it answers a move that a bad sensor half hid."""
+        line, trail = reading.line, self._trail
+        board, wrong = line.board, reading.wrong(trail)
+        if not wrong & board.occupied_co[not board.turn]:
+            return
+        for option in line.all_options():
+            suspect = (option.after ^ trail.occupied) & option.squares & ~trail.ignored
+            if suspect.bit_count() != 1 or suspect & changed:
+                continue
+            blaming = Reading(line, reading.cost + costs.BAD_SENSOR - costs.UNSEEN, reading.step, suspect)
+            for played in self._played(blaming, option):
+                self._play(played, changed, 1)
+                for capture in self._agreeing(played):
+                    if capture.refilled & suspect:
+                        for answered in self._played(played, capture):
+                            self._play(answered, changed, 1)

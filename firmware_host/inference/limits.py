@@ -1,0 +1,33 @@
+"""What the game around the board allows, beyond the rules of chess."""
+
+from __future__ import annotations
+
+import chess
+
+from firmware_host.inference.line import Line
+
+
+class Limits:
+    """Two people, free to play and take back as they like. A game with an opponent or a result narrows it."""
+
+    def __init__(self) -> None:
+        self.promotion: tuple[int, chess.PieceType] | None = None  # a ply, and the piece named for it
+
+    def allows(self, line: Line, move: chess.Move) -> bool:
+        return (
+            not move.promotion
+            or self.promotion is None
+            or self.promotion[0] != line.ply
+            or (self.promotion[1] == move.promotion)
+        )
+
+    def is_closed(self) -> bool:
+        """Whether the game has a result that the position does not show."""
+        return False
+
+    def may_restart(self) -> bool:
+        return True
+
+    def awaits_board(self, line: Line) -> bool:
+        """Whether the move after `line` will come only once the board has announced the one before."""
+        return False

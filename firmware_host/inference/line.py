@@ -1,0 +1,201 @@
+"""Lines of play as a tree, with what each move would do to the sensors."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+
+import chess
+from chess import BB_SQUARES, Bitboard
+
+
+@dataclass(slots=True, eq=False)
+class Option:
+    """A legal move, as the sensors would see it."""
+
+    move: chess.Move
+    after: Bitboard  # the whole board's occupancy
+    squares: Bitboard  # all that the move involves
+    origins: Bitboard  # where the mover's pieces stood
+    refilled: Bitboard = 0  # occupied before and after, but by another piece
+    castling: bool = False
+
+
+class Line:
+    """A position and the moves that led to it. While a line is in use, it is the only object for them."""
+
+    __slots__ = (
+        "__weakref__",
+        "_board",
+        "_children",
+        "_key",
+        "_options",
+        "_outcome",
+        "occupied",
+        "option",
+        "parent",
+        "ply",
+    )
+
+    def __init__(self, parent: Line | None, option: Option | None, occupied: Bitboard) -> None:
+        self.parent = parent
+        self.option = option
+        self.occupied = occupied
+        self.ply: int = parent.ply + 1 if parent else 0
+        self._board: chess.Board | None = None
+        self._key: Hashable = None
+        self._outcome: tuple[chess.Outcome | None] | None = None
+        self._options: dict[int, list[Option]] = {}
+        self._children: dict[chess.Move, weakref.ref[Line]] = {}
+
+    @classmethod
+    def of(cls, board: chess.Board) -> Line:
+        """The line of a board's move stack."""
+        line = cls(None, None, board.root().occupied)
+        line._board = board.root()
+        return line.followed_by(board.move_stack)
+
+    @property
+    def board(self) -> chess.Board:
+        """Without a move stack, and shared. Most lines are dropped before anyone asks for it."""
+        if self._board is None:
+            assert self.parent and self.option
+            self._board = self.parent.board.copy(stack=False)
+            self._board.push(self.option.move)
+            self._board.clear_stack()
+        return self._board
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for the same position in the sense of the repetition rules."""
+        if self._key is None:
+            b = self.board
+            passant = b.ep_square if b.ep_square is not None and b.has_legal_en_passant() else None
+            pieces = b.pawns, b.knights, b.bishops, b.rooks, b.queens, b.kings, b.occupied_co[chess.WHITE]
+            self._key = (*pieces, b.turn, b.castling_rights, passant)
+        return self._key
+
+    def repetitions(self) -> int:
+        count, line = 0, self
+        for _ in range(self.board.halfmove_clock + 1):
+            count += line.occupied == self.occupied and line.key == self.key
+            if line.parent is None:
+                break
+            line = line.parent
+        return count
+
+    def outcome(self) -> chess.Outcome | None:
+        """How the rules end the game here, with nobody's consent."""
+        if self._outcome is None:
+            outcome = self.board.outcome()
+            if outcome is None and self._fivefold():
+                outcome = chess.Outcome(chess.Termination.FIVEFOLD_REPETITION, None)
+            self._outcome = (outcome,)
+        return self._outcome[0]
+
+    def san(self) -> str:
+        """Of the last move."""
+        assert self.parent and self.option
+        return self.parent.board.san(self.option.move)
+
+    def options(self, origin: chess.Square) -> list[Option]:
+        """The moves of one piece, castling aside."""
+        if (options := self._options.get(origin)) is None:
+            board = self.board
+            moves = () if self._drawn() else board.generate_legal_moves(BB_SQUARES[origin])
+            if board.kings & BB_SQUARES[origin]:
+                moves = [move for move in moves if not board.is_castling(move)]
+            options = self._options[origin] = [self._plain(move) for move in moves]
+        return options
+
+    def castlings(self) -> list[Option]:
+        if (options := self._options.get(-1)) is None:
+            board = self.board
+            moves = board.generate_castling_moves() if board.castling_rights and not self._drawn() else ()
+            options = self._options[-1] = [self._castling(move) for move in moves]
+        return options
+
+    def all_options(self, origins: Bitboard = chess.BB_ALL) -> Iterator[Option]:
+        board = self.board
+        for origin in chess.scan_forward(origins & board.occupied_co[board.turn]):
+            yield from self.options(origin)
+        yield from (option for option in self.castlings() if BB_SQUARES[option.move.from_square] & origins)
+
+    def child(self, option: Option) -> Line:
+        known = self._children.get(option.move)
+        line = known() if known else None
+        if line is None:
+            line = Line(self, option, option.after)
+            self._children[option.move] = weakref.ref(line)
+        return line
+
+    def followed_by(self, moves: Iterable[chess.Move]) -> Line:
+        """ValueError if a move is illegal."""
+        line = self
+        for move in moves:
+            board = line.board
+            if not board.is_legal(move):
+                raise chess.IllegalMoveError(f"{move.uci()} is illegal in {board.fen()}")
+            line = line.child(line._castling(move) if board.is_castling(move) else line._plain(move))
+        return line
+
+    def back_to(self, ply: int) -> Line:
+        line = self
+        while line.parent and line.ply > ply:
+            line = line.parent
+        return line
+
+    def fork(self, other: Line) -> Line:
+        """The longest line that both begin with."""
+        ours, theirs = self.back_to(other.ply), other.back_to(self.ply)
+        while ours is not theirs and ours.parent and theirs.parent:
+            ours, theirs = ours.parent, theirs.parent
+        return ours
+
+    def since(self, ply: int = 0) -> list[Line]:
+        """The lines that lead here, from the one after `ply` moves on."""
+        lines, line = [], self
+        while line.parent and line.ply > ply:
+            lines.append(line)
+            line = line.parent
+        return lines[::-1]
+
+    def moves(self, ply: int = 0) -> list[chess.Move]:
+        return [line.option.move for line in self.since(ply) if line.option]
+
+    def shrink(self) -> None:
+        """Drop what is only needed while play is near this line."""
+        self._options = {}
+        self._children = {move: child for move, child in self._children.items() if child()}
+
+    def _fivefold(self) -> bool:
+        return self.board.halfmove_clock >= 16 and self.repetitions() >= 5
+
+    def _drawn(self) -> bool:
+        """Over, though there are legal moves."""
+        board = self.board
+        bare = not (board.pawns | board.rooks | board.queens) and board.is_insufficient_material()
+        return bare or board.halfmove_clock >= 150 or self._fivefold()
+
+    def _plain(self, move: chess.Move) -> Option:
+        board, origin, target = self.board, BB_SQUARES[move.from_square], BB_SQUARES[move.to_square]
+        vacated = origin
+        if move.to_square == board.ep_square and board.pawns & origin:
+            vacated |= BB_SQUARES[move.to_square ^ 8]
+        return Option(
+            move, self.occupied & ~vacated | target, vacated | target, origin, self.occupied & target
+        )
+
+    def _castling(self, move: chess.Move) -> Option:
+        board, rank = self.board, chess.square_rank(move.from_square)
+        short = board.is_kingside_castling(move)
+        king = BB_SQUARES[move.from_square]
+        rook = BB_SQUARES[move.to_square if board.chess960 else chess.square(7 if short else 0, rank)]
+        king_to = BB_SQUARES[chess.square(6 if short else 2, rank)]
+        rook_to = BB_SQUARES[chess.square(5 if short else 3, rank)]
+        if not board.chess960:
+            move = chess.Move(move.from_square, chess.lsb(king_to))
+        origins, targets = king | rook, king_to | rook_to
+        refilled = king & rook_to | rook & king_to
+        return Option(move, self.occupied & ~origins | targets, origins | targets, origins, refilled, True)

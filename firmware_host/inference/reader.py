@@ -1,0 +1,104 @@
+"""Move inference by itself, for any board that senses occupancy."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+import chess
+
+from firmware_host.inference.events import Event, Illegal, Moved, NewGame, Settled, Undone
+from firmware_host.inference.limits import Limits
+from firmware_host.inference.line import Line
+from firmware_host.inference.watcher import Fault, Watcher
+from firmware_host.sensing.timers import Timers, earliest
+
+
+class MoveReader:
+    """Raw readings and their times go in, events come out. It reads no clock and does no I/O."""
+
+    def __init__(self, board: chess.Board | None = None) -> None:
+        """Follow a game from `board`, whose moves so far can be taken back; by default, from the start."""
+        if board is not None and not board.is_valid():
+            raise ValueError(f"{board.fen()} is not a position that a game can reach")
+        self._line = Line.of(chess.Board() if board is None else board)
+        self._watcher = Watcher(self._line, Limits())
+        self._now = -math.inf
+        self._due: float | None = None
+        self._settled = self._line.ply
+        self._alarmed = False
+
+    @property
+    def deadline(self) -> float | None:
+        """When `advance` should be called, unless a reading comes first."""
+        return earliest(self._due, self._watcher.deadline)
+
+    @property
+    def board(self) -> chess.Board:
+        """A new board with the game so far."""
+        board = self._line.back_to(0).board.copy()
+        for move in self._line.moves():
+            board.push(move)
+        return board
+
+    @property
+    def choices(self) -> list[list[chess.Move]]:
+        """Other games that fit the sensors about as well, each with all its moves."""
+        return [reading.line.moves() for reading in self._watcher.tracker.choices]
+
+    @property
+    def faults(self) -> dict[chess.Square, Fault]:
+        """The sensors that are played around: `dead`, `stuck` or `chattering`."""
+        return self._watcher.faults()
+
+    def feed(self, t: float, occupied: chess.Bitboard) -> list[Event]:
+        """Take a raw reading, made at `t` seconds. It holds until the next."""
+        if not 0 <= occupied <= chess.BB_ALL:
+            raise ValueError(f"{occupied:#x} is not a bitboard of 64 squares")
+        events = self.advance(t)
+        first = self._watcher.raw is None
+        self._watcher.read(t, occupied)
+        return [*events, *self._step(t)] if first else events
+
+    def advance(self, t: float) -> list[Event]:
+        """Let time pass until `t`."""
+        if not self._now <= t < math.inf:
+            raise ValueError(f"time must be finite and never go back, but {t} came after {self._now}")
+        events: list[Event] = []
+        while (due := self.deadline) is not None and due <= t:
+            events += self._step(due)
+        self._now = t
+        return events
+
+    def promote(self, piece: chess.PieceType) -> list[Event]:
+        """Name the piece of the promotion just made, or of the pawn in hand."""
+        ply = self._watcher.tracker.promotion_ply()
+        if ply is None or not chess.KNIGHT <= piece <= chess.QUEEN:
+            raise ValueError("no pawn can become that piece now")
+        self._watcher.tracker.promote(ply, piece)
+        return list(self._step(self._now))
+
+    def choose(self, moves: Sequence[chess.Move]) -> list[Event]:
+        """Settle on one of `choices`."""
+        if not self._watcher.tracker.choose(moves):
+            raise ValueError("these moves are not among the choices")
+        return list(self._step(self._now))
+
+    def _step(self, t: float) -> Iterator[Event]:
+        timers, watcher = Timers(t), self._watcher
+        watcher.step(timers)
+        if watcher.tracker.set_up_again:
+            self._line, self._settled = Line.of(chess.Board()), 0
+            watcher.begin(self._line, Limits())
+            watcher.step(timers)
+            yield NewGame(t)
+        self._due, tracker = timers.due, watcher.tracker
+        fork = tracker.line.fork(self._line)
+        yield from (Undone(t) for _ in range(self._line.ply - fork.ply))
+        yield from (Moved(t, move) for move in tracker.line.moves(fork.ply))
+        if tracker.settled > min(self._settled, fork.ply):
+            yield Settled(t, tracker.settled)
+        mistake = tracker.disorder.mistake
+        if mistake and not self._alarmed:
+            yield Illegal(t, *mistake)
+        self._line, self._settled, self._alarmed = tracker.line, tracker.settled, bool(mistake)

@@ -1,0 +1,44 @@
+"""What the sensors say now, and when each last changed."""
+
+from __future__ import annotations
+
+import math
+
+import chess
+from chess import Bitboard
+
+# A reed can open again as the magnet settles over it. No hand lifts a piece so soon after placing it.
+RING_REST, RING_GAP = 0.06, 0.1
+
+
+class Trail:
+    def __init__(self) -> None:
+        self.occupied: Bitboard = 0
+        self.ignored: Bitboard = 0  # sensors known to be bad
+        self.lifted = [-math.inf] * 64
+        self.landed = [-math.inf] * 64
+        self.still_since = -math.inf
+        self.rang: Bitboard = 0  # landings of the last change that were only the end of such a ringing
+        self._lifted_before = [-math.inf] * 64
+
+    def update(self, t: float, occupied: Bitboard) -> Bitboard:
+        """Returns the squares that changed, the ignored ones aside."""
+        changed, self.occupied, self.rang = occupied ^ self.occupied, occupied, 0
+        for square in chess.scan_forward(changed & ~occupied):
+            self._lifted_before[square], self.lifted[square] = self.lifted[square], t
+        for square in chess.scan_forward(changed & occupied):
+            if self.lifted[square] - self.landed[square] < RING_REST and t - self.lifted[square] < RING_GAP:
+                self.lifted[square] = self._lifted_before[square]
+                self.rang |= chess.BB_SQUARES[square]
+            else:
+                self.landed[square] = t
+        if changed := changed & ~self.ignored:
+            self.still_since = t
+        return changed
+
+    def since(self, square: chess.Square) -> float:
+        return (self.landed if self.occupied >> square & 1 else self.lifted)[square]
+
+    def lasted(self, square: chess.Square) -> float:
+        """For how long the square read otherwise than it does now."""
+        return abs(self.landed[square] - self.lifted[square])

@@ -1,0 +1,113 @@
+"""One line of a trace, read or written. docs/traces.md describes the format."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import chess
+from pydantic import ValidationError
+
+from firmware_host.game.commands import KINDS, Command, Promote
+from firmware_host.game.record import Record
+
+FORMAT = "boardlight-trace"
+VERSION = 1
+MAX_SECONDS = 1e10
+_HEX = re.compile(r"(?:0x)?([0-9a-f]{16})", re.IGNORECASE)
+_EXAMPLE = '{"t": 1.5, "occupied": "ffff00000000ffff"}'
+
+
+class BadLine(ValueError):
+    """Says what is wrong and how to mend it; the reader adds the file and line."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    t: float
+    item: chess.Bitboard | Command
+
+
+def header() -> str:
+    return json.dumps({"format": FORMAT, "version": VERSION, "fen": chess.STARTING_FEN, "chess960": False})
+
+
+def write(t: float, item: chess.Bitboard | Command) -> str:
+    if isinstance(item, int):
+        return f'{{"t": {t!r}, "occupied": "{item:016x}"}}'
+    value = item.piece if isinstance(item, Promote) else item.model_dump(mode="json", exclude_defaults=True)
+    return json.dumps({"t": t, item.kind: value})
+
+
+def parse(text: str) -> Record | Entry:
+    """The header gives the game that the trace begins with."""
+    try:
+        fields = json.loads(text, object_pairs_hook=_once_each)
+    except BadLine:
+        raise
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise BadLine(f"{text[:50]!r} is not a JSON object. Each line is one, such as {_EXAMPLE}")
+    if "format" in fields:
+        return _header(fields)
+    t = fields.pop("t", None)
+    if type(t) not in (int, float) or not 0 <= t < MAX_SECONDS:
+        raise BadLine(f'"t" is {_shown(t)}. Give seconds as a number from 0 up, as in {_EXAMPLE}')
+    if len(fields) != 1:
+        raise BadLine(f'beside "t" a line has one key, but this has {_shown(list(fields))}. Write {_EXAMPLE}')
+    ((kind, value),) = fields.items()
+    return Entry(float(t), _reading(value) if kind == "occupied" else _command(kind, value))
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise BadLine("a key stands twice in this line. Keep one.")
+    return fields
+
+
+def _shown(value: object) -> str:
+    return "missing" if value is None else json.dumps(value)[:60]
+
+
+def _header(fields: dict[str, Any]) -> Record:
+    if fields["format"] != FORMAT:
+        raise BadLine(f'"format" is {_shown(fields["format"])}, so this is no trace. A trace has "{FORMAT}".')
+    if (version := fields.get("version", VERSION)) != VERSION:
+        raise BadLine(
+            f'"version" is {_shown(version)}, but this Boardlight reads version {VERSION}. Upgrade it.'
+        )
+    fen, chess960 = fields.get("fen", chess.STARTING_FEN), fields.get("chess960", False)
+    if unknown := fields.keys() - {"format", "version", "fen", "chess960"}:
+        raise BadLine(
+            f"the header has {_shown(sorted(unknown))}. It takes format, version, fen and chess960."
+        )
+    if not isinstance(chess960, bool):
+        raise BadLine(f'"chess960" is {_shown(chess960)}. Write true or false, without quotes.')
+    if not isinstance(fen, str) or len(fen) > 120:
+        raise BadLine(f'"fen" is {_shown(fen)}. Give a position in FEN.')
+    return Record(fen=fen.strip(), chess960=chess960)
+
+
+def _reading(value: object) -> chess.Bitboard:
+    if isinstance(value, str) and (digits := _HEX.fullmatch(value.strip())):
+        return int(digits[1], 16)
+    raise BadLine(f'"occupied" is {_shown(value)}. Give 16 hex digits in quotes, such as "ffff00000000ffff".')
+
+
+def _command(kind: str, value: object) -> Command:
+    if kind not in KINDS:
+        known = ["occupied", *KINDS]
+        meant = difflib.get_close_matches(kind[:40].lower(), known, n=1)
+        raise BadLine(f"{_shown(kind)} is no kind of line. Use {meant[0] if meant else ', '.join(known)}.")
+    if kind == Promote.kind and isinstance(value, str):
+        value = {"piece": value.strip().lower()}
+    try:
+        return KINDS[kind].model_validate(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadLine(f"{'.'.join([kind, *map(str, first['loc'])])}: {first['msg']}.") from None
