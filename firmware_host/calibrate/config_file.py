@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import tomlkit
-from tomlkit.items import Item
+from tomlkit.items import Item, Table
 
 from firmware_host.config import parse_config, read_config_text
 from firmware_host.errors import BoardlightError
@@ -41,13 +41,22 @@ def edited(text: str, changes: Changes, source: str = "The config") -> str:
     for section, keys in changes.items():
         if section not in document:
             document[section] = tomlkit.table()
-        for key, value in keys.items():
-            table = document[section]
-            assert isinstance(table, dict)
-            table[key] = _names(value, table.get(key)) if isinstance(value, tuple) else value
+        _set_keys(document[section], keys)
     result = document.as_string()
     parse_config(result, f"{source}, with the changes,")
     return result
+
+
+def _set_keys(table: object, keys: Mapping[str, Value]) -> None:
+    assert isinstance(table, dict)
+    # tomlkit counts the comment above the next section as the end of this one, and would add keys below it.
+    body = table.value.body if isinstance(table, Table) else []
+    tail = []
+    while body and body[-1][0] is None:
+        tail.append(body.pop())
+    for key, value in keys.items():
+        table[key] = _names(value, table.get(key)) if isinstance(value, tuple) else value
+    body.extend(reversed(tail))
 
 
 def _names(names: Sequence[str], before: object) -> Item:
