@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import itertools
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 from firmware_host.storage import database
 
+Row = tuple[Any, ...]
+_MOST_GAMES = 10_000_000  # a higher count is damage too
 _LONGEST_GAP = 1000  # unreadable ids in a row before giving up, where the highest id is lost too
 
 
@@ -39,34 +42,29 @@ def set_aside(data_dir: Path) -> Path:
 
 
 def salvage(aside: Path, into: sqlite3.Connection) -> None:
-    """Copy each readable row under its old id. The damaged file is only read."""
-    with (
-        suppress(sqlite3.DatabaseError),
-        closing(database.open_alone(aside)) as old,
-        database.transaction(into),
-    ):
+    """Copy each readable row under its old id. The damaged file is only read; errors are the new one's."""
+    with database.transaction(into):
+        for table, row in _readable_rows(aside):
+            if len(row) == len(into.execute(f"SELECT * FROM {table} LIMIT 0").description):
+                into.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+
+def _readable_rows(aside: Path) -> Iterator[tuple[str, Row]]:
+    """Each is looked up by its id, because a scan would end at the first bad page."""
+    with suppress(sqlite3.DatabaseError), closing(database.open_alone(aside)) as old:
         old.execute("PRAGMA writable_schema = ON")  # lets SQLite open a file that was cut short
-        _copy(old, into, "board", 1)
-        highest, gap = _highest_id(old), 0
-        for number in itertools.count(1):
-            gap = 0 if _copy(old, into, "games", number) else gap + 1
-            if number >= highest and gap >= _LONGEST_GAP:
-                break
+        if row := _row(old, "SELECT * FROM board WHERE id = 1"):
+            yield "board", row
+        (highest,) = _row(old, f"SELECT seq FROM sqlite_sequence WHERE seq < {_MOST_GAMES}") or (0,)
+        number = 0
+        while (number := number + 1) <= highest + _LONGEST_GAP:
+            if row := _row(old, "SELECT * FROM games WHERE id = ?", number):
+                highest = max(highest, number)
+                yield "games", row
 
 
-def _highest_id(old: sqlite3.Connection) -> int:
+def _row(old: sqlite3.Connection, query: str, *values: int) -> Row:
     try:
-        highest = old.execute("SELECT max(seq) FROM sqlite_sequence").fetchone()[0]
+        return old.execute(query, values).fetchone() or ()
     except sqlite3.DatabaseError:
-        return 0
-    return highest if isinstance(highest, int) and highest < 10_000_000 else 0
-
-
-def _copy(old: sqlite3.Connection, new: sqlite3.Connection, table: str, number: int) -> bool:
-    try:
-        row = old.execute(f"SELECT * FROM {table} WHERE id = ?", (number,)).fetchone()
-    except sqlite3.DatabaseError:
-        return False
-    if row is not None:
-        new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-    return row is not None
+        return ()

@@ -22,6 +22,7 @@ class Keeper:
         self.data_dir = data_dir
         self.aside: Path | None = None  # where a damaged database was put
         self.condemned = False  # damage was seen elsewhere: the next `save` replaces the file
+        self._unsalvaged: Path | None = None
         self._lock: int | None = None
         self._connection: sqlite3.Connection | None = None
         self._file: os.stat_result | None = None
@@ -57,9 +58,16 @@ class Keeper:
         # Renamed while still open: SQLite does not write its log back into a file that has moved.
         self.aside = damage.set_aside(self.data_dir)
         self.condemned = False
+        self._unsalvaged = self.aside
         self._disconnect()
         with closing(database.open_to_write(self.data_dir)) as fresh:
-            damage.salvage(self.aside, fresh)
+            self._salvage(fresh)
+
+    def _salvage(self, connection: sqlite3.Connection) -> None:
+        """Owed until it succeeds, as the disk may be too full for it at first."""
+        if self._unsalvaged:
+            damage.salvage(self._unsalvaged, connection)
+            self._unsalvaged = None
 
     def close(self) -> None:
         self._disconnect()
@@ -73,6 +81,7 @@ class Keeper:
 
     def _write(self, games: Sequence[Played], delay: float) -> list[Played]:
         connection = self._connect()
+        self._salvage(connection)
         with database.transaction(connection):
             saved = [played.save(connection, game) for game in games]
             time.sleep(delay)

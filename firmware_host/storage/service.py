@@ -13,16 +13,14 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import TYPE_CHECKING, TypeVar
 
 from firmware_host.errors import BoardlightError, Refused
 from firmware_host.game.commands import Resume
-from firmware_host.game.events import Event, NewGame
-from firmware_host.game.record import Record
+from firmware_host.game.events import Event
 from firmware_host.storage import damage
 from firmware_host.storage.keeper import Keeper
+from firmware_host.storage.ledger import Ledger
 from firmware_host.storage.played import Played
 from firmware_host.storage.transfers import Transfers
 from firmware_host.storage.trouble import not_saved
@@ -34,25 +32,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-
-
-@dataclass(slots=True)
-class _Slot:
-    """One game on its way to the disk."""
-
-    number: int  # the view's count of games
-    game: Played
-    written: Record | None = None
-    safe: tuple[str, ...] = ()  # the moves that are on disk, however a write that is under way ends
-
-    @property
-    def is_due(self) -> bool:
-        return self.game.record != self.written and not self.game.record.has("script")
-
-    def note(self, record: Record) -> None:
-        if record is not self.game.record:
-            started = self.game.started or (datetime.now() if record.moves else None)
-            self.game = Played(record, started, self.game.id)
 
 
 class Storage:
@@ -68,9 +47,8 @@ class Storage:
         self._wake = asyncio.Event()
         self._stopping = threading.Event()
         self._changes = 0
-        self._slots = [_Slot(hub.view.game, resumed or Played(hub.view.record))]  # the last is on the board
-        if resumed:
-            self._slots[0].safe = resumed.record.moves
+        self._ledger = Ledger(hub.view, resumed)
+        self._news: object = None
         self._stop_listening = hub.listen(self._hear)
         self._hear(())
         self._show_damage()
@@ -102,82 +80,60 @@ class Storage:
 
     def _hear(self, events: Sequence[Event]) -> None:
         view = self._hub.view
-        for event in events:
-            if isinstance(event, NewGame):
-                self._slots[-1].note(event.previous)
-                self._slots.append(_Slot(view.game, Played(Record())))
-        slot = self._slots[-1]
-        if slot.number == view.game:  # else an earlier listener has begun a game, and that news comes next
-            slot.note(view.record)
-        self._report_saved()
-        if len(self._slots) > 1 or slot.is_due:
+        self._ledger.note(view, events)
+        self._hub.report("saved", self._ledger.saved(view))
+        # Thinking time alone is no reason to write: every lifted piece would cost a sync.
+        news = view.game, view.record.model_copy(update={"spent": 0}), self._clock_runs()
+        if news != self._news:
+            self._news = news
             self._wake.set()
 
-    def _report_saved(self) -> None:
-        view, slot = self._hub.view, self._slots[-1]
-        safe = slot.safe if slot.number == view.game else ()
-        self._hub.report("saved", len(_common(safe, view.record.moves)))
+    def _clock_runs(self) -> bool:
+        clock = self._hub.view.clock
+        return clock is not None and clock.running is not None
 
     async def _keep_saving(self) -> None:
         while True:
+            if self._clock_runs():
+                self._hub.drain()  # a move that is still on its way must be timed before the clock moves on
+                self._hub.tick()
+                self._hear(())
             self._wake.clear()
             last = self._stopping.is_set()
             saved = await self._save()
             if last:
                 return
-            clock = self._hub.view.clock
-            ticking = self.clock_every if clock and clock.running is not None else None
+            ticking = self.clock_every if self._clock_runs() else None
             with suppress(TimeoutError):
                 async with asyncio.timeout(ticking if saved else self.retry_after):
                     await self._wake.wait()
 
     async def _save(self) -> bool:
         """Write every game that has changed. False if the disk refused."""
-        self._slots[-1].note(self._record_now())
-        self._slots[:-1] = [
-            slot for slot in self._slots[:-1] if slot.is_due and (slot.game.record.moves or slot.game.id)
-        ]
-        due = [slot for slot in self._slots if slot.is_due]
-        if not due:
+        if self._keeper.condemned:
+            self._ledger.distrust()
+        games = self._ledger.begin_write()
+        if not games and not self._keeper.condemned:
             return True
-        for slot in due:
-            slot.safe = _common(slot.safe, slot.game.record.moves)
-        games = [slot.game for slot in due]
         try:
             saved = await self._in_thread(lambda: self._keeper.save(games, self.sync_delay))
         except (sqlite3.Error, OSError, BoardlightError) as error:
-            for slot in due:
-                slot.written = None
             self._hub.warn("storage", not_saved(error))
             return False
         finally:
             self._show_damage()
-        self._written(due, saved)
-        return True
-
-    def _written(self, slots: list[_Slot], games: list[Played]) -> None:
         self.syncs += 1
-        listed = False
-        for slot, game in zip(slots, games, strict=True):
-            before = slot.written or Record()
-            listed |= (before.moves, before.result) != (game.record.moves, game.record.result)
-            slot.written, slot.safe = game.record, game.record.moves
-            slot.game = replace(slot.game, id=game.id, started=game.started or slot.game.started)
-        self._hub.warn("storage", None)
-        self._report_saved()
-        if listed:
+        if self._ledger.end_write(saved):
             self._list_changed()
-
-    def _record_now(self) -> Record:
-        return self._hub.view.record
+        self._hub.report("saved", self._ledger.saved(self._hub.view))
+        self._hub.warn("storage", None)
+        return True
 
     async def _check(self) -> None:
         """Look for damage in the old games, which saving never reads."""
-        if await asyncio.to_thread(damage.is_sound, self._keeper.data_dir, self._stopping.is_set):
-            return
-        if self._keeper.aside is None and not self._stopping.is_set():
+        sound = await asyncio.to_thread(damage.is_sound, self._keeper.data_dir, self._stopping.is_set)
+        if not sound and self._keeper.aside is None:
             self._keeper.condemned = True
-            self._slots[-1].written = None
             self._wake.set()
 
     def _show_damage(self) -> None:
@@ -191,13 +147,6 @@ class Storage:
 
     async def _in_thread(self, call: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, call)
-
-
-def _common(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
-    """The moves with which both lines begin."""
-    if one == other[: len(one)]:
-        return one
-    return one[: next((ply for ply, move in enumerate(other) if move != one[ply]), len(other))]
 
 
 def create(hub: Hub, config: Config) -> Storage:

@@ -1,0 +1,115 @@
+"""How storage scales: start-up, the list and export with 10 and 10,000 games; importing 2,000 and 20,000.
+
+    python -m benchmarks.library stored
+    python -m benchmarks.library imported
+
+The games are random legal ones of 80 plies, with clock times. Each figure is a real command's.
+"""
+
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import cycle, islice
+from pathlib import Path
+
+import chess
+import click
+
+from benchmarks.running import BOARDLIGHT, simulator
+from firmware_host.game.record import Player, Record, TimeControl
+from firmware_host.storage import database, played
+from firmware_host.storage.pgn_out import to_pgn
+
+
+def _random_game(chance: random.Random) -> Record:
+    board = chess.Board()
+    while board.ply() < 80 and not board.is_game_over():
+        board.push(chance.choice(list(board.legal_moves)))
+    moves = tuple(move.uci() for move in board.move_stack)
+    return Record(
+        moves=moves, control=TimeControl(seconds=600), clocks=tuple(range(600, 600 - len(moves), -1))
+    )
+
+
+def _games(count: int) -> Iterator[Record]:
+    chance = random.Random(1)
+    for number, game in enumerate(islice(cycle([_random_game(chance) for _ in range(100)]), count)):
+        yield game.model_copy(update={"white": Player(name=f"Player {number}")})
+
+
+def _measured(*words: str | Path, out: Path) -> str:
+    """Run a command, and say what it cost."""
+    began = time.perf_counter()
+    with out.open("wb") as file, subprocess.Popen([*BOARDLIGHT, *words], stdout=file) as process:
+        peak = 0
+        # The kernel's figure for an ended child includes its parent's memory, so this one is polled.
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            status = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2]
+            peak = int(status.split()[0]) if status else peak
+            time.sleep(0.01)
+    if ended[1]:
+        raise click.ClickException(f"boardlight {words[0]} failed.")
+    cpu, wall = ended[2].ru_utime + ended[2].ru_stime, time.perf_counter() - began
+    return f"{cpu:.1f} s CPU, {wall:.1f} s in all, {peak / 1024:.1f} MB"
+
+
+def _start_and_list(data_dir: Path) -> tuple[float, float]:
+    began = time.perf_counter()
+    with simulator(data_dir) as board:
+        board.wait_until_ready()
+        if not board.call("GET", "/api/state")["saved"]:
+            raise click.ClickException("The last game was not resumed.")
+        start, lists = time.perf_counter() - began, []
+        for _ in range(30):
+            began = time.perf_counter()
+            board.call("GET", "/api/library")
+            lists.append(time.perf_counter() - began)
+    return start, statistics.median(lists)
+
+
+@click.group()
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.option("--runs", default=9, help="Start-ups of each size, taken in turns.")
+def stored(runs: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {count: Path(scratch, str(count)) for count in (10, 10_000)}
+        for count, folder in folders.items():
+            with closing(database.open_to_write(folder)) as connection, database.transaction(connection):
+                for game in _games(count):
+                    played.save(connection, played.Played(game))
+        rounds = [[_start_and_list(folder) for folder in folders.values()] for _ in range(runs)]
+        for index, name in enumerate(("start-up", "list")):
+            few, many = (statistics.median(run[size][index] for run in rounds) for size in (0, 1))
+            click.echo(
+                f"{name}: {few * 1000:.1f} ms with 10, {many * 1000:.1f} ms with 10,000: {many / few:.2f}x"
+            )
+        for folder in folders.values():
+            out = Path(scratch, "out.pgn")
+            cost = _measured("export", "--data-dir", folder, out=out)
+            click.echo(f"export of {out.read_bytes().count(b'[Event '):,} games: {cost}")
+
+
+@main.command()
+def imported() -> None:
+    texts = [to_pgn(game) for game in _games(100)]
+    for count in (2_000, 20_000):
+        with tempfile.TemporaryDirectory() as scratch:
+            source, out = Path(scratch, "in.pgn"), Path(scratch, "out")
+            with source.open("w") as file:
+                for number, text in enumerate(islice(cycle(texts), count)):
+                    file.write(text.replace("Casual game", f"Round {number}"))
+            cost = _measured("import", source, "--data-dir", scratch, out=out)
+            click.echo(f"{out.read_text().strip()} {cost}")
+
+
+if __name__ == "__main__":
+    main()
