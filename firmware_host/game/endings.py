@@ -10,7 +10,7 @@ from firmware_host.inference.line import Line
 
 def by_the_rules(line: Line) -> Result | None:
     outcome = line.outcome()
-    return outcome and _result(outcome.winner, outcome.termination.name.lower())
+    return _result(outcome.winner, outcome.termination.name.lower()) if outcome else None
 
 
 def loss(board: chess.Board, loser: chess.Color, reason: str) -> Result:

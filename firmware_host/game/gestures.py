@@ -36,14 +36,9 @@ def kings_signal(tracker: Tracker, timers: Timers) -> Signal | None:
         return None
     option, before = shown.line.option, shown.line.parent
     tries = [(shown.line, shown.step.done)]
-    if (
-        option
-        and before
-        and option.origins & before.board.kings
-        and option.squares & option.after & BB_CENTER
-    ):
-        if trail.still_since - shown.step.done < TOGETHER:
-            tries.insert(0, (before, shown.step.earlier().done))
+    if option and before and trail.still_since - shown.step.done < TOGETHER:
+        king_to_centre = option.origins & before.board.kings and BB_CENTER >> option.move.to_square & 1
+        tries[:0] = [(before, shown.step.earlier().done)] if king_to_centre else []
     signal = next(filter(None, (_signal(tracker, line, since) for line, since in tries)), None)
     if signal:
         timers.reached(signal.due)

@@ -17,7 +17,7 @@ Phase = Literal["setup", "playing", "over", "suspended"]
 
 @dataclass(frozen=True, slots=True)
 class ClockFace:
-    """Seconds left at the time `at`. The `running` side's time falls from then on, once `delay` is used up."""
+    """Seconds left at the time `at`. The `running` side's time falls from then, once `delay` is used up."""
 
     white: float
     black: float

@@ -33,7 +33,11 @@ def view_of(number: int, referee: Referee, lights: Mapping[chess.Square, Role], 
         occupied=tracker.trail.occupied,
         lights=lights,
         status=_status(referee, paused=bool(face and face.paused)),
-        problem=sentences.FLOATING if watcher.flooded else referee.mistake and referee.mistake.message,
+        problem=sentences.FLOATING
+        if watcher.flooded
+        else referee.mistake.message
+        if referee.mistake
+        else None,
         clock=face,
         choices=_choices(tracker, game.ucis),
         promotion=orders.may_promote(game, tracker) is not None,

@@ -17,7 +17,7 @@ MOST_PLIES = 3
 
 
 def catch_up(reading: Reading, trail: Trail, limits: Limits, fewest: int = 1) -> list[Reading]:
-    """The lines that fit the sensors, perhaps with the next piece in hand. The likeliest costs nothing more."""
+    """The lines that fit the sensors, perhaps with the next piece in hand. The likeliest comes free."""
     search = _Search(trail.occupied, trail.ignored | reading.blamed, limits)
     found = [(cost, line) for cost, line in search.lines(reading.line, MOST_PLIES, 0.0)]
     found = [(cost, line) for cost, line in found if line.ply >= reading.line.ply + fewest]

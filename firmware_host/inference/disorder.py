@@ -63,16 +63,16 @@ def _in_hand(line: Line, holes: Bitboard) -> Disorder:
 
 def _half_done(line: Line, wrong: Bitboard) -> tuple[Bitboard, Bitboard] | None:
     """The occupancy and the squares of a move or takeback in several parts that is plainly under way."""
-    board, strays = line.board, wrong & ~line.occupied
+    strays = wrong & ~line.occupied
     for option in line.all_options(wrong):
         both_up = option.castling and option.origins & ~wrong == 0
         if _in_parts(option) and not strays & ~option.squares and (strays or both_up):
             return option.after, option.squares
     last, before = line.option, line.parent
-    if last and before and strays and not strays & ~last.squares and (_in_parts(last) or last.refilled):
-        if wrong & last.squares & board.occupied:
-            return before.occupied, last.squares
-    return None
+    if not last or not before or not (_in_parts(last) or last.refilled):
+        return None
+    going_back = strays and not strays & ~last.squares and wrong & last.squares & line.occupied
+    return (before.occupied, last.squares) if going_back else None
 
 
 def _in_parts(option: Option) -> bool:
@@ -97,7 +97,7 @@ def _origin(holes: Bitboard, square: chess.Square, trail: Trail) -> chess.Square
 
 
 def _wrong_capture(shown: Reading, holes: Bitboard, trail: Trail, timers: Timers) -> chess.Square | None:
-    """An illegal capture leaves no stray: only a piece that stays away, and an enemy's square that blinked."""
+    """An illegal capture leaves no stray: only a piece that stays away, and a blink under an enemy."""
     if holes.bit_count() != 1:
         return None
     line, origin = shown.line, chess.lsb(holes)

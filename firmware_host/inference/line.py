@@ -103,7 +103,7 @@ class Line:
         """The moves of one piece, castling aside."""
         if (options := self._options.get(origin)) is None:
             board = self.board
-            moves = () if self._drawn() else board.generate_legal_moves(BB_SQUARES[origin])
+            moves = [] if self._drawn() else list(board.generate_legal_moves(BB_SQUARES[origin]))
             if board.kings & BB_SQUARES[origin]:
                 moves = [move for move in moves if not board.is_castling(move)]
             options = self._options[origin] = [self._plain(move) for move in moves]
