@@ -33,6 +33,8 @@ class Classroom:
         self._narrator = Narrator(hub)
         self._shelf = Shelf((), ())
         self._tutor: Tutor | None = None
+        self._credited: Tutor | None = None
+        self._next: Lesson | None = None
         self._lights: Lights | None = None
         self._under_way = (
             False  # a position has been set up, so the game's pieces are no longer just left over
@@ -43,6 +45,9 @@ class Classroom:
     def begin(self, lesson: Lesson, shelf: Shelf) -> None:
         hub = self._hub
         view = hub.view
+        if lesson.needs & self._faulty:
+            square = chess.square_name(chess.lsb(lesson.needs & self._faulty))
+            raise Refused(msg("This lesson needs {square}, whose sensor does not work.", square=square))
         if self._tutor:
             pieces = self._tutor.activity.standing()
         else:
@@ -50,7 +55,9 @@ class Classroom:
             pieces = view.wood.piece_map() if known else {}
             hub.submit(Overlay(name=LAYER, lights={}, exclusive=True))
         self._shelf, self._under_way = shelf, False
-        self._tutor = Tutor(lesson, pieces, hub.view.occupied, hub.now(), more=bool(shelf.after(lesson)))
+        self._next = shelf.after(lesson, avoid=self._faulty)
+        occupied = hub.view.occupied & ~self._faulty
+        self._tutor = Tutor(lesson, pieces, occupied, hub.now(), more=self._next is not None)
         self.repeat()
 
     def repeat(self) -> None:
@@ -73,18 +80,24 @@ class Classroom:
             tutor.advance(self._hub.now())
             self._update(tutor)
 
+    @property
+    def _faulty(self) -> chess.Bitboard:
+        """These read as empty, so that a stuck sensor is not a piece that can never be taken off."""
+        return int(chess.SquareSet(self._hub.view.faults))
+
     def _hear(self, events: Sequence[Event]) -> None:
         for event in events:
             if self._tutor and isinstance(event, Sensed):
-                self._tutor.sense(event.occupied, event.t)
+                self._tutor.sense(event.occupied & ~self._faulty, event.t)
                 self._update(self._tutor)
             elif isinstance(event, NewGame):
                 self.leave()
 
     def _update(self, tutor: Tutor) -> None:
-        scene, following = tutor.activity.scene(), self._shelf.after(tutor.lesson)
+        scene, following = tutor.activity.scene(), self._next
         self._under_way |= scene.stage != "arrange"
-        if tutor.finished:
+        if tutor.finished and self._credited is not tutor:
+            self._credited = tutor
             self._on_finish(tutor.lesson)
         if self._wants_to_play(tutor):
             self.leave()
@@ -103,7 +116,7 @@ class Classroom:
     def _wants_to_play(self, tutor: Tutor) -> bool:
         """Setting up the waiting game, or a new one, ends a lesson without a screen."""
         occupied = tutor.activity.occupied
-        if occupied not in (_START, self._hub.view.wood.occupied):
+        if occupied not in (_START & ~self._faulty, self._hub.view.wood.occupied & ~self._faulty):
             return False
         return tutor.finished or (tutor.rested and self._under_way and not tutor.lesson.reaches(occupied))
 

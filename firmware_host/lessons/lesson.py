@@ -47,6 +47,14 @@ class Lesson:
     title: Message
     steps: tuple[Step, ...]
 
+    @property
+    def needs(self) -> chess.Bitboard:
+        """The squares that the shortest way through the lesson puts a piece on."""
+        squares = chess.BB_EMPTY
+        for step in self.steps:
+            squares |= step.board.occupied | (step.after(step.moves[0]).occupied if step.moves else 0)
+        return squares
+
     def reaches(self, occupied: chess.Bitboard) -> bool:
         """Does some step ask for pieces on just these squares, before or after its move?"""
         boards = (board for step in self.steps for board in (step.board, *map(step.after, step.moves)))

@@ -7,6 +7,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import chess
+
 from firmware_host.lessons.lesson import Fault, Lesson
 from firmware_host.lessons.parse import read_lesson
 from firmware_host.words import msg
@@ -23,9 +25,10 @@ class Shelf:
     def find(self, lesson_id: str) -> Lesson | None:
         return next((lesson for lesson in self.lessons if lesson.id == lesson_id), None)
 
-    def after(self, lesson: Lesson) -> Lesson | None:
-        pairs = zip(self.lessons, self.lessons[1:], strict=False)
-        return next((later for earlier, later in pairs if earlier.id == lesson.id), None)
+    def after(self, lesson: Lesson, avoid: chess.Bitboard) -> Lesson | None:
+        """The next lesson that does without the squares `avoid`."""
+        later = self.lessons[[each.id for each in self.lessons].index(lesson.id) + 1 :]
+        return next((each for each in later if not each.needs & avoid), None)
 
 
 def load_shelf(folder: Path) -> Shelf:

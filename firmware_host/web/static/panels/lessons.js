@@ -6,12 +6,13 @@ import { t, tn } from "../words.js";
 
 export const title = t("Lessons");
 
-const controls = h("div", { class: "stack card", hidden: true });
+const controls = h("div", { class: "stack", hidden: true });
 const shelf = h("div", { class: "stack" });
 let listing = null;
 
-export function mount(root) {
-  root.append(h("div", { class: "stack" }, controls, shelf));
+export function mount(root, beside) {
+  root.append(shelf);
+  beside.append(controls);
   onChange(({ lesson }) => lesson && [lesson.id, lesson.step, lesson.stage === "finished"], drawControls);
   onChange((state) => [state.lessons_done, state.lesson?.id], drawShelf);
 }
