@@ -15,7 +15,7 @@ from firmware_host.doctor.survey import Survey
 from firmware_host.lights.frames import DARK
 
 LAYOUT_KEYS = {"u": "under the squares", "c": "on the corners", "n": "nothing is lit", "s": "skip the lights"}
-KEYS = {"s": "skip: no light to be seen", "t": "type the square", "b": "back", "e": "the strip has ended"}
+KEYS = {"s": "skip, if none is lit", "t": "type the square", "b": "back", "e": "the strip has ended"}
 ASK = {
     "squares": "Put the piece on the lit square.",
     "corners": "Put the piece on the square that has the light at its near left corner, the one towards a1. "

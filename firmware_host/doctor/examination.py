@@ -39,7 +39,10 @@ def examine_sensors(
         return
     keep(survey)
     yield from walk(sensors, survey)
-    for finding in diagnose(sensors, survey) or [ok("sensors", "All 64 sensors answer, as the config says.")]:
+    findings = diagnose(sensors, survey)
+    if not any(finding.level == "FAULT" for finding in findings):
+        tell(ok("sensors", f"{len(survey.channels)} sensors answer as the config says."))
+    for finding in findings:
         tell(finding)
     if isinstance(sensors, MatrixSensors) and not circuit_faults(sensors, survey)[0]:
         for finding in (yield from check_diodes(sensors, survey)):

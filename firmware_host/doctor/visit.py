@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
-from firmware_host.config import Config, SerialSensors, load_config
+from firmware_host.config import Config, Sensors, SerialSensors, load_config
 from firmware_host.doctor.examination import examine_sensors, glance, scan_rate
 from firmware_host.doctor.findings import Finding, fault, note
 from firmware_host.doctor.grid import SensorGrid
@@ -30,8 +29,9 @@ NO_HANDS = note(
 class Visit:
     """Prints each finding as it is made, and keeps it for the report."""
 
-    def __init__(self, terminal: Terminal) -> None:
+    def __init__(self, terminal: Terminal, only: str | None = None) -> None:
         self._terminal = terminal
+        self._parts = {only} if only else {"sensors", "leds"}
         self.findings: list[Finding] = []
         self.config: Config | None = None
         self.survey: Survey | None = None
@@ -41,7 +41,7 @@ class Visit:
             self.findings.append(finding)
             self._terminal.tell(finding)
 
-    def run(self, config_path: Path | None, parts: Iterable[str], sim: Simulation | None) -> int:
+    def run(self, config_path: Path | None, sim: Simulation | None) -> int:
         """Returns the exit status."""
         try:
             config = self.config = load_config(config_path)
@@ -51,9 +51,10 @@ class Visit:
         try:
             with workbench(config, config.leds, self._terminal, sim) as bench:
                 if sim:
-                    self.board(config, bench, parts, hands=True, lights=config.leds.kind != "none")
+                    self.findings.append(note("simulated", "This is a simulated board."))  # for the report
+                    self._with_hands(config, bench, config.leds.kind)
                 else:
-                    self.real_board(Host(), config, bench, parts)
+                    self.real_board(Host(), config, bench)
         except KeyboardInterrupt:
             self.tell(note("stopped", "Stopped before the end. Nothing was changed."))
             return INTERRUPTED
@@ -63,49 +64,48 @@ class Visit:
         )
         return 1 if faults else 0
 
-    def real_board(self, host: Host, config: Config, bench: Workbench, parts: Iterable[str]) -> None:
-        strip = strip_kind(config.leds)
+    def real_board(self, host: Host, config: Config, bench: Workbench) -> None:
+        strip, sensors = strip_kind(config.leds), config.sensors
         self.tell(*check_system(host, config, strip))
         if host.service_is_running():
             self.tell(fault("service", f"{SERVICE_RUNS} The board was not examined.", STOP_SERVICE))
         elif not any(finding.kind == "no-gpio" for finding in self.findings):
-            self.board(config, bench, parts, hands=self._terminal.interactive, lights=strip != "none")
+            if not isinstance(sensors, SerialSensors):  # its firmware does the scanning
+                self._check(
+                    "sensors", bench, lambda: self.tell(scan_rate(sensors, bench.scan_seconds(sensors)))
+                )
+            if self._terminal.interactive:
+                self._with_hands(config, bench, strip)
+            else:
+                self._check("sensors", bench, lambda: self._glance(sensors, bench))
+                self.tell(NO_HANDS)
         self.tell(*check_power(host))
 
-    def board(
-        self, config: Config, bench: Workbench, parts: Iterable[str], *, hands: bool, lights: bool
-    ) -> None:
-        """`parts` has "sensors", "leds" or both."""
-        if "sensors" in parts:
-            with self._opening(bench, "sensors"):
-                self._sensors(config, bench, hands)
-        if "leds" in parts and not lights:
-            self.tell(note("leds", "This board has no LEDs to check."))
-        elif "leds" in parts and hands:
-            with self._opening(bench, "leds"):
-                self.tell(*bench.run(check_lights(config.leds)))
-        if not hands:
-            self.tell(NO_HANDS)
-
-    def _sensors(self, config: Config, bench: Workbench, hands: bool) -> None:
-        sensors, grid = config.sensors, SensorGrid(config.sensors)
-        if not isinstance(sensors, SerialSensors):  # its firmware does the scanning
-            self.tell(scan_rate(sensors, bench.scan_seconds(sensors)))
-        if hands:
-            bench.run(examine_sensors(sensors, self.tell, self._keep), grid)
+    def _with_hands(self, config: Config, bench: Workbench, strip: str) -> None:
+        walk = examine_sensors(config.sensors, self.tell, self._keep)
+        self._check("sensors", bench, lambda: bench.run(walk, SensorGrid(config.sensors)))
+        if strip == "none":
+            self._check("leds", bench, lambda: self.tell(note("leds", "This board has no LEDs to check.")))
         else:
-            self.tell(*bench.run(glance(sensors)))
-            self._terminal.say("", *(f"       {line}" for line in grid.lines(bench.scan(sensors))), "")
+            self._check("leds", bench, lambda: self.tell(*bench.run(check_lights(config.leds))))
+
+    def _glance(self, sensors: Sensors, bench: Workbench) -> None:
+        self.tell(*bench.run(glance(sensors)))
+        self._terminal.say(
+            "", *(f"       {line}" for line in SensorGrid(sensors).lines(bench.scan(sensors))), ""
+        )
+
+    def _check(self, part: str, bench: Workbench, check: Callable[[], None]) -> None:
+        """A driver's error names its own cause and fix. It ends the checks of that part only."""
+        if part not in self._parts:
+            return
+        try:
+            check()
+        except DriverError as error:
+            self._parts.remove(part)
+            self.tell(fault("driver", str(error)))
+        finally:
+            bench.close()
 
     def _keep(self, survey: Survey) -> None:
         self.survey = survey
-
-    @contextlib.contextmanager
-    def _opening(self, bench: Workbench, part: str) -> Iterator[None]:
-        """A driver's error names its own cause and fix, and the other part can still be checked."""
-        try:
-            yield
-        except DriverError as error:
-            self.tell(fault(f"{part}-driver", str(error)))
-        finally:
-            bench.close()

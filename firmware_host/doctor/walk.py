@@ -13,7 +13,7 @@ from firmware_host.doctor.settling import needed_wait
 from firmware_host.doctor.survey import TITLE, Survey
 
 ROUTE = snake(SQUARES, 8)  # each square is next to the last, so a sliding piece crosses no other
-KEYS = {"s": "skip: nothing happens", "b": "back"}
+KEYS = {"s": "skip, if nothing happens", "b": "back"}
 
 
 def walk(sensors: Sensors, survey: Survey, stepped: Callable[[], None] = lambda: None) -> Dialogue[None]:

@@ -65,7 +65,7 @@ def test_a_port_that_another_program_holds(usb):
 
 
 @pytest.mark.parametrize(
-    ("fault", "other"), [("unplugged", "lights show the right"), ("leds-unplugged", "All 64")]
+    ("fault", "other"), [("unplugged", "lights show the right"), ("leds-unplugged", "64 sensors answer")]
 )
 def test_a_driver_that_fails_does_not_stop_the_other_checks(fault, other):
     status, output = doctor("--fault", fault)

@@ -4,7 +4,10 @@ import pytest
 
 from firmware_host.config import Config, Leds, MuxSensors
 from firmware_host.doctor.host import Host
+from firmware_host.doctor.simulated import SimulatedBoard
 from firmware_host.doctor.system import check_power, check_system
+from firmware_host.doctor.terminal import Terminal
+from firmware_host.doctor.visit import Visit
 from tests.doctor.boards import KINDS
 
 PI_3, PI_4, PI_5 = (f"Raspberry Pi {number} Model B Rev 1.1" for number in (3, 4, 5))
@@ -113,3 +116,13 @@ def test_without_vcgencmd_the_kernels_alarm_is_read(tmp_path):
 
 def test_a_laptop_with_a_serial_board_is_fine(tmp_path):
     assert Pi(tmp_path, model="").faults(Config(sensors=KINDS["serial"]), "none") == []
+
+
+@pytest.mark.parametrize(
+    ("faults", "board"), [((), ["scan-rate", "sensors", "hands"]), (("unplugged",), ["driver", "hands"])]
+)
+def test_a_whole_visit_to_a_pi_with_no_terminal(tmp_path, faults, board):
+    config, visit = Config(leds=Leds(kind="spi")), Visit(Terminal())
+    visit.real_board(Pi(tmp_path), config, SimulatedBoard(config, None, faults).workbench(config.leds))
+    computer = ["model", "library", "device", "device", "core-clock"]
+    assert [finding.kind for finding in visit.findings] == [*computer, *board, "undervoltage"]

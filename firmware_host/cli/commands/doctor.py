@@ -52,7 +52,7 @@ def command(
     if watch:
         _watch(config_path, simulated)
     else:
-        sys.exit(_examine(config_path, [only] if only else ["sensors", "leds"], report, simulated))
+        sys.exit(_examine(config_path, only, report, simulated))
 
 
 def _watch(config_path: Path | None, sim: Simulation | None) -> None:
@@ -71,7 +71,7 @@ def _watch(config_path: Path | None, sim: Simulation | None) -> None:
         bench.run(watch(config.sensors), SensorGrid(config.sensors))
 
 
-def _examine(config_path: Path | None, parts: list[str], report: Path | None, sim: Simulation | None) -> int:
+def _examine(config_path: Path | None, only: str | None, report: Path | None, sim: Simulation | None) -> int:
     from firmware_host.doctor.report import require_place, write_report
     from firmware_host.doctor.terminal import Terminal
     from firmware_host.doctor.visit import Visit
@@ -79,8 +79,8 @@ def _examine(config_path: Path | None, parts: list[str], report: Path | None, si
     if report:
         require_place(report)
     terminal = Terminal()
-    visit = Visit(terminal)
-    status = visit.run(config_path, parts, sim)
+    visit = Visit(terminal, only)
+    status = visit.run(config_path, sim)
     if report:
         write_report(report, visit.findings, visit.config, visit.survey)
         terminal.say(f"The report is in {report}.")
