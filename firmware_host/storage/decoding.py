@@ -85,15 +85,20 @@ def _wide_encoding(head: bytes) -> str | None:
 
 
 def _legacy_words(file: IO[bytes]) -> list[bytes]:
-    """The first distinct words that are not UTF-8."""
-    words: dict[bytes, None] = {}
+    """A sample of the words that are not UTF-8. It lacks none of the first to which the code page matters."""
+    sample: dict[bytes, None] = {}
+    telling = 0
     for block in _decode(file, "utf-8", "surrogateescape"):
-        if not block.isascii() and _NOT_UTF8.search(block):
-            found = filter(_NOT_UTF8.search, re.split(r'[\s",{}]+', block))
-            words |= dict.fromkeys(_bytes(word[:100]) for word in found)
-        if len(words) >= _ENOUGH_WORDS:
+        if block.isascii() or not _NOT_UTF8.search(block):
+            continue
+        for word in map(_bytes, filter(_NOT_UTF8.search, re.split(r'[\s",{}]+', block))):
+            differs = code_pages.differs(word)
+            telling += differs
+            if differs or len(sample) < _ENOUGH_WORDS:
+                sample[word[:1000]] = None
+        if telling >= _ENOUGH_WORDS:
             break
-    return list(words)
+    return list(sample)
 
 
 def _decode(file: IO[bytes], encoding: str, errors: str) -> Iterator[str]:

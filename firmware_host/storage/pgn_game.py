@@ -34,7 +34,7 @@ def read_game(passage: Passage, letters: str | None = None) -> Game:
     """Raises `Unreadable`. Without `letters`, the game's own moves say which piece letters it uses."""
     line = passage.line
     try:
-        _check_size(passage)
+        _check_size(passage.too_long)
         moves = (token.text for token in passage.tokens if token.kind == "move")
         reader = _Reader(starting_board(passage.tags), letters or notation.detect_letters(moves))
         for token in passage.tokens:
@@ -47,8 +47,8 @@ def read_game(passage: Passage, letters: str | None = None) -> Game:
         raise Unreadable(refusal.message, line) from None
 
 
-def _check_size(passage: Passage) -> None:
-    if passage.too_long:
+def _check_size(too_long: bool) -> None:
+    if too_long:
         raise Refused(
             msg(
                 "It is too long. The limits are {game} characters for a game, {comment} for a comment, "
@@ -102,7 +102,9 @@ class _Reader:
         tags = {name: one_line(text) for name, text in tags.items()} | position_tags(self._start)
         comments = {ply: one_line(" ".join(texts)) for ply, texts in self._comments.items()}
         line = Line(tags, self._start, tuple(self._board.move_stack), comments, score)
-        return Game(line, lay_out(tags, self._movetext, score))
+        pgn = lay_out(tags, self._movetext, score)
+        _check_size(len(pgn) > limits.GAME_CHARACTERS)  # it has to be read again, and may have grown
+        return Game(line, pgn)
 
     def _number(self, token: Token) -> None:
         """One wrong number is a slip of the pen. Numbers that stay wrong mean that moves are missing."""

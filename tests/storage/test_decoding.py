@@ -80,3 +80,9 @@ def test_files_that_were_joined_from_two_encodings():
 def test_other_kinds_of_file(data, says):
     with pytest.raises(Refused, match=says):
         read(data)
+
+
+def test_one_telling_word_after_many_that_do_not_tell():
+    german = "".join(f"% Müller{number} {' ' * 40}\n" for number in range(5000))
+    (game,), _ = read((german + game_of("Kovač")).encode("windows-1250"))
+    assert game.line.tags["White"] == "Kovač"

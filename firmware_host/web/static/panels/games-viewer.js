@@ -48,8 +48,6 @@ export function viewer(id, game, onclose) {
     h("h2", { tabindex: "-1" }, players(game)),
     occasion(game) && h("p", { class: "muted" }, occasion(game)),
     board.element,
-    h("div", { class: "spread" }, move, button(t("Other side"), flip, { class: "quiet" })),
-    slider,
     h(
       "div",
       { class: "row" },
@@ -58,6 +56,8 @@ export function viewer(id, game, onclose) {
       step("›", t("Next move"), () => ply + 1),
       step("»", t("To the end"), () => last),
     ),
+    h("div", { class: "spread" }, move, button(t("Other side"), flip, { class: "quiet" })),
+    slider,
     comment,
     h(
       "div",

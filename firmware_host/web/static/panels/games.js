@@ -70,6 +70,7 @@ async function open(id) {
   fill(opened, viewer(id, game, () => close(id)));
   [shelf.hidden, opened.hidden] = [true, false];
   opened.querySelector("h2").focus();
+  opened.querySelector("h2").scrollIntoView({ block: "start" }); // so that the board and its buttons both show
 }
 
 async function close(id) {
