@@ -1,0 +1,102 @@
+"""`boardlight sim`."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from firmware_host.cli.options import fault_option, port_option, scramble_option, with_port
+
+if TYPE_CHECKING:
+    from firmware_host.daemon.runtime import Running
+    from firmware_host.game.record import Record
+
+
+def _own_data_dir() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("boardlight-sim", appauthor=False)
+
+
+@click.command("sim")
+@port_option
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=_own_data_dir,
+    help="The folder for games and settings. Default: one of the simulator's own, apart from a real board's.",
+)
+@click.option(
+    "--config",
+    "config_path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Simulate the board in this TOML file. Default: the reference board.",
+)
+@click.option(
+    "--play",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="GAME.pgn",
+    help="Let simulated hands play the first game of this file.",
+)
+@click.option(
+    "--speed", type=click.FloatRange(0.1, 100), default=1.0, help="How fast the hands play. Default: 1."
+)
+@fault_option
+@scramble_option
+def command(
+    port: int | None,
+    no_browser: bool,
+    data_dir: Path,
+    config_path: Path | None,
+    play: Path | None,
+    speed: float,
+    faults: tuple[str, ...],
+    scramble: int | None,
+) -> None:
+    """Open a simulated board in the browser. It needs no hardware."""
+    from firmware_host.config import Config, load_config
+    from firmware_host.daemon.lifetime import run_until_stopped
+    from firmware_host.sim.performance import Performance
+    from firmware_host.sim.simulator import Simulator
+
+    if math.isnan(speed):
+        raise click.BadParameter("use a number from 0.1 to 100.", param_hint="--speed")
+    config = with_port(load_config(config_path) if config_path else Config(), port)
+    performance = Performance(_first_game(play), speed) if play else None
+
+    async def announce(daemon: Running) -> None:
+        click.echo(f"The simulator is ready at {daemon.address.url} (Ctrl-C stops it)")
+        if not no_browser:
+            _open_browser(daemon.address.url)
+
+    board = Simulator(config, scramble=scramble, faults=faults, performance=performance)
+    run_until_stopped(board, data_dir, announce)
+
+
+def _first_game(path: Path) -> Record:
+    from firmware_host.storage.pgn_in import read_records
+
+    return next(iter(read_records(path)))
+
+
+def _open_browser(url: str) -> None:
+    """From another process, with no terminal: a text browser must not take this one over."""
+    import subprocess
+    import threading
+
+    with contextlib.suppress(OSError):
+        quiet = subprocess.DEVNULL
+        opener = subprocess.Popen(
+            [sys.executable, "-I", "-m", "webbrowser", "-t", url],
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            start_new_session=True,
+        )
+        threading.Thread(target=opener.wait, daemon=True).start()

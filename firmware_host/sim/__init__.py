@@ -1,0 +1,1 @@
+"""The simulated board: a modelled circuit, and hands to move its magnets."""

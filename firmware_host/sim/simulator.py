@@ -1,0 +1,101 @@
+"""A board whose circuit is a model. The page or simulated hands move its magnets."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import chess
+
+from firmware_host.config import Config
+from firmware_host.drivers import SensorDriver, Strip
+from firmware_host.lights.frames import Colour, Frame
+from firmware_host.sim.circuits import ModelStrip, parse_fault
+from firmware_host.sim.circuits.faults import check_fits
+from firmware_host.sim.hands import Touch
+from firmware_host.sim.magnets import Magnets, ModelledSensors
+from firmware_host.sim.performance import Performance
+
+if TYPE_CHECKING:
+    from firmware_host.daemon.hub import Hub, Service
+
+
+class Simulator:
+    """Its squares are those of the board as built, whichever way the game is turned."""
+
+    _hub: Hub
+
+    def __init__(
+        self,
+        config: Config,
+        *,
+        scramble: int | None = None,
+        faults: Sequence[str] = (),
+        performance: Performance | None = None,
+        magnets: Magnets | None = None,
+    ) -> None:
+        for fault in faults:
+            check_fits(parse_fault(fault), config.sensors)
+        self.config = config
+        self._magnets = magnets or Magnets()
+        self.shared_files: tuple[int, ...] = (self._magnets.descriptor,)
+        self.open_sensors: Callable[[], SensorDriver] = ModelledSensors(
+            config.sensors, self._magnets.descriptor, scramble, tuple(faults)
+        )
+        self._strip = ModelStrip(config.leds, scramble=scramble, faults=faults)
+        self._performance = performance
+
+    @property
+    def magnets(self) -> chess.Bitboard:
+        return self._magnets.occupied
+
+    def move_magnets(self, occupied: chess.Bitboard) -> None:
+        """A person's hands take over from any simulated ones."""
+        self._performance = None
+        self._show(occupied, None)
+
+    def open_strip(self) -> Strip:
+        return self._strip.open(self.config.leds)
+
+    def colours(self, sent: Frame) -> Mapping[str, Colour]:
+        return self._strip.colours()
+
+    def attach(self, hub: Hub) -> Sequence[Service]:
+        self._hub = hub
+        hub.services.append(self)
+        if self._performance:
+            self._performance.begin(hub)
+        self._show(self._built_squares(hub.view.wood.occupied), None)
+        return [self]
+
+    async def serve(self) -> None:
+        if self._performance is None:
+            return
+        async with contextlib.aclosing(self._performance.touches(self._hub, asyncio.sleep)) as touches:
+            async for touch in touches:
+                if self._performance is None:
+                    return
+                self._show(self._built_squares(touch.occupied), self._hands(touch))
+        self._show(self.magnets, None)
+
+    def _show(self, occupied: chess.Bitboard, hands: dict[str, Any] | None) -> None:
+        self._magnets.occupied = occupied
+        self._hub.report("sim", {"magnets": f"{occupied:016x}", "hands": hands})
+
+    def _hands(self, touch: Touch) -> dict[str, Any]:
+        def name(square: chess.Square | None) -> str | None:
+            turned = self._hub.settings.turned
+            return None if square is None else chess.square_name(63 - square if turned else square)
+
+        return {
+            "pieces": {name(square): piece.symbol() for square, piece in touch.pieces.items()},
+            "held": [
+                {"piece": carry.piece.symbol(), "from": name(carry.source), "to": name(carry.to)}
+                for carry in touch.held
+            ],
+        }
+
+    def _built_squares(self, occupied: chess.Bitboard) -> chess.Bitboard:
+        return chess.flip_vertical(chess.flip_horizontal(occupied)) if self._hub.settings.turned else occupied
