@@ -26,6 +26,7 @@ class Beam:
         self._trail = trail
         self._limits = limits
         self.readings: list[Reading] = []
+        self._before: tuple[Bitboard, list[Reading]] = 0, []  # the last change, and the readings before it
 
     @property
     def best(self) -> Reading:
@@ -36,6 +37,10 @@ class Beam:
 
     def sense(self, changed: Bitboard, shown: Line) -> None:
         trail = self._trail
+        before, self._before = self._before, (changed, self.readings)
+        if changed == trail.rang == before[0]:
+            self.keep(before[1], shown)  # as if it had not been
+            return
         self.readings = [noise(reading, changed, trail) for reading in self.readings]
         jumped = changed.bit_count() >= JUMP and changed & trail.occupied
         if jumped and (lines := catch_up(self.best, trail, self._limits)):

@@ -12,6 +12,12 @@ from firmware_host.inference.line import Option
 from firmware_host.inference.reading import Reading, Step
 from firmware_host.inference.trail import Trail
 
+# From where a dragged piece may come across each square: along a line, or as a knight.
+_WAYS = [
+    chess.BB_KNIGHT_ATTACKS[square] | sum(BB_SQUARES[s] for s in chess.SQUARES if chess.ray(square, s))
+    for square in chess.SQUARES
+]
+
 
 def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tuple[float, Step] | None:
     """The cost and the step of changing `option`'s squares to `after`; None if nothing of it was seen."""
@@ -35,6 +41,7 @@ def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tu
         cost += costs.LANDED_FIRST.after(lifted - landed)
     for square in chess.scan_forward(kept & option.origins):
         lifted = max(lifted, trail.lifted[square])
+    in_hand = lifted > previous.began
     for square in chess.scan_forward(kept):
         t = trail.landed[square]
         if (
@@ -42,7 +49,9 @@ def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tu
             and trail.lifted[square] > -math.inf
             and not (hidden >> square & 1 or previous.used(square, t))
         ):
-            cost -= costs.BLINK.after(trail.lasted(square))  # the reading has paid for it as noise
+            # The reading has paid for this as noise.
+            cost -= costs.BLINK.after(trail.lasted(square)) + costs.BUSY * in_hand
+            in_hand = False
             began, done = min(began, trail.lifted[square]), max(done, t)
         elif option.refilled & BB_SQUARES[square]:
             cost += costs.UNSEEN
@@ -63,10 +72,18 @@ def stale(wrong: Bitboard, step: Step, trail: Trail) -> Bitboard:
 
 def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
     """The reading that takes this change for no move. A sensor that changes is neither dead nor stuck."""
-    mended = changed & ~(reading.line.occupied ^ trail.occupied | trail.rang | reading.blamed)
+    line, occupied = reading.line, trail.occupied
+    mended = changed & ~(line.occupied ^ occupied | trail.rang | reading.blamed)
     if not mended and not reading.blamed & changed:
         return reading
     cost = reading.cost
     for square in chess.scan_forward(mended):
-        cost += (costs.BLINK if trail.occupied >> square & 1 else costs.VISIT).after(trail.lasted(square))
-    return Reading(reading.line, cost, reading.step, reading.blamed & ~changed, reading.guess)
+        if occupied >> square & 1:
+            price = costs.BLINK
+            cost += costs.BUSY * bool(reading.wrong(trail) & ~occupied)
+        elif _WAYS[square] & line.occupied & (~occupied | changed | trail.ignored | reading.blamed):
+            price = costs.VISIT
+        else:
+            price = costs.GHOST
+        cost += price.after(trail.lasted(square))
+    return Reading(line, cost, reading.step, reading.blamed & ~changed, reading.guess)

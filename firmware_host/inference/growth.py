@@ -88,7 +88,8 @@ class Growth:
             cost += costs.UNDER_PROMOTION * self._limits.allows(line, queen)
         wrong = (option.after ^ trail.occupied) & ~(trail.ignored | reading.blamed)
         old = stale(wrong, step, trail)
-        cost += costs.MEANWHILE * (wrong & ~old).bit_count()
+        for square in chess.scan_forward(wrong & ~old):
+            cost += costs.MEANWHILE.after(max(0.0, step.done - trail.since(square)))
         guess = reading.guess if reading.guess and line.ply + 1 < reading.guess.ply + GUESS_PLIES else None
         bound = self._best + costs.HOPELESS
         if (playing_on := cost + costs.PLAYING_ON * old.bit_count()) < bound:

@@ -23,6 +23,8 @@ def wait_for(reading: Reading, trail: Trail) -> float:
     option, before = line.option, line.parent
     if option is None or before is None or option.castling:
         return 0.0
+    if reading.wrong(trail) & option.squares:
+        return math.inf  # it is in the air again
     if step.unseen:
         return HESITATING
     if castling := _castling_begun(before, option):

@@ -223,7 +223,7 @@ class Tracker:
             if (ends or awaited) and self._still(timers, ASSUME_END if ends else ASSUME):
                 likeliest = (ends or awaited)[0]
                 cheaper = [
-                    r.priced(current.cost + costs.MEANWHILE * (r is not likeliest)) for r in self.unseen
+                    r.priced(current.cost + costs.MEANWHILE.brief * (r is not likeliest)) for r in self.unseen
                 ]
                 beam.keep([*cheaper, *beam.readings], self.line)
                 self.unseen = []
@@ -239,15 +239,22 @@ class Tracker:
         fork = best.line.fork(self.line)
         if best.line.ply == fork.ply + 1 and best.step.squares & self._absent and not self._trusting:
             return  # the piece is on its way to its place
-        if fork is best.line:
-            if not self.finished or (not wrong and self._still(timers, AT_REST)):
-                self._show(best)
-        elif self._hand_is_done(best, timers):
+        if fork is not self.line and not self._may_correct(best, fork, timers):
+            self.holding = not wrong
+        elif fork is best.line or self._hand_is_done(best, timers):
             self._show(best)
         else:
             self.holding = True
             if best.line.ply > fork.ply + 1:
                 self._show(best.earlier())
+
+    def _may_correct(self, best: Reading, fork: Line, timers: Timers) -> bool:
+        """What is shown gives way only to a reading that explains the whole board, or that play goes on in."""
+        if best.wrong(self.trail):
+            return best.line.ply > self.line.ply + 1
+        if self.finished and fork is best.line:
+            return self._still(timers, AT_REST)
+        return self.line.ply - fork.ply == 1 or self._still(timers, PASSING)
 
     def _hand_is_done(self, reading: Reading, timers: Timers) -> bool:
         wait, board = wait_for(reading, self.trail), reading.line.board
