@@ -56,7 +56,7 @@ class Pairing:
         view = self._hub.view
         if self._attempt:
             raise Refused(msg("Another device is pairing. Do not lift the lit piece; try again in a minute."))
-        if view.phase in ("menu", "suspended"):
+        if view.phase == "suspended":
             raise Refused(msg("The board is busy with a lesson or its menu. Pair when that is over."))
         if len(self.devices.all()) >= limits.DEVICES:
             raise Refused(msg("Too many devices are paired. Remove one in the settings first."))

@@ -1,7 +1,7 @@
 // A passing message. It is a popover so that it shows above an open dialog.
 import { h } from "./dom.js";
 
-const toast = h("div", { class: "toast", role: "alert", popover: "manual", hidden: true, onclick: hide });
+const toast = h("div", { class: "toast", role: "alert", popover: "manual", hidden: true });
 let timer;
 
 function hide() {

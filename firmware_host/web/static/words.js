@@ -3,9 +3,10 @@
 const OWN = "boardlight-language";
 
 /** A device that only watches cannot change the board's language, so it may keep one of its own. */
-export const ownLanguage = sessionStorage.getItem(OWN);
+export let ownLanguage = sessionStorage.getItem(OWN);
 
 export function setOwnLanguage(code) {
+  ownLanguage = code;
   if (code) sessionStorage.setItem(OWN, code);
   else sessionStorage.removeItem(OWN);
 }

@@ -22,6 +22,7 @@ function playersPart() {
   const opponent = segments(t("Play against"), [["human", t("A person")], ["engine", t("The computer")]]);
   const colour = segments(t("Your pieces"), [...Object.entries(SIDES), ["either", t("Surprise me")]]);
   const level = segments(t("Level: 1 is for beginners, 8 is the strongest"), [..."12345678"].map((n) => [n, n]));
+  level.value = 2;
   const [own, white, black] = [0, 1, 2].map(() => h("input", { maxlength: 60, autocomplete: "off" }));
   const alone = h("div", { class: "stack" }, level, colour, field(t("Your name"), own));
   const together = pair(field(t("White's name"), white), field(t("Black's name"), black));

@@ -4,7 +4,6 @@ import { button, chosen, confirmed, fill, h, icon } from "../dom.js";
 import { colourOfRole, glow } from "../glow.js";
 import { currentState, onChange, onState } from "../live.js";
 import { ROLES } from "../names.js";
-import { other, toMove } from "../position.js";
 import { t } from "../words.js";
 import { moveList } from "./moves.js";
 import { newGameButton } from "./new-game.js";
@@ -17,13 +16,6 @@ async function hint({ currentTarget: pressed }) {
   pressed.setAttribute("aria-busy", "true");
   await command("hint");
   pressed.removeAttribute("aria-busy");
-}
-
-/** Against the computer, its reply goes back too: otherwise it would only make it again. */
-function takeBack() {
-  const state = currentState();
-  const replied = state[other(toMove(state.fen))].kind === "engine" && state.moves.length > 1;
-  command("takeback", { plies: replied ? 2 : 1 });
 }
 
 async function draw() {
@@ -62,7 +54,7 @@ function actions() {
     "div",
     { class: "tiles" },
     action("hint", t("Hint"), hint, {}),
-    action("takeback", t("Take back"), takeBack, {
+    action("takeback", t("Take back"), () => command("takeback"), {
       enabled: (state) => state.moves.length > 0 && ["playing", "over"].includes(state.phase),
     }),
     pause(),

@@ -22,7 +22,7 @@ function sensed(state) {
 }
 
 function ghosts(state, pieces) {
-  const wanted = state.lesson?.wanted ?? (state.phase === "menu" ? {} : placement(state.wood_fen));
+  const wanted = state.lesson?.wanted ?? placement(state.wood_fen);
   const belongs = (square) => !state.sim || state.phase === "setup" || state.lights[square] === "missing";
   return Object.fromEntries(Object.entries(wanted).filter(([square]) => !pieces[square] && belongs(square)));
 }

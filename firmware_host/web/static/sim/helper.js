@@ -6,7 +6,7 @@ import { t } from "../words.js";
 
 const PATIENCE_MS = 1500; // a move that is still being read is no mess
 
-/** What could be done for the user now: "set-up", "move", "tidy" or null. */
+/** What could be done for the user now: "set-up", "move", "finish", "tidy" or null. */
 function need(state, sim) {
   if (sim.hand || sim.busy || state.sim.hands) return null;
   if (state.lesson) return ["arrange", "back"].includes(state.lesson.stage) ? "set-up" : null;
@@ -14,7 +14,10 @@ function need(state, sim) {
   if (state.phase === "setup") return inPlace ? null : "set-up";
   if (!["playing", "over"].includes(state.phase)) return null;
   if (inPlace) return state.played < state.moves.length ? "move" : null;
-  return state.phase === "playing" ? "tidy" : null;
+  if (state.phase === "over") return null;
+  const wood = placement(state.wood_fen);
+  const halfDone = ([at, role]) => (role === "illegal" && wood[at]) || (role === "missing" && !wood[at]);
+  return Object.entries(state.lights).some(halfDone) ? "finish" : "tidy";
 }
 
 /** Returns the function to call whenever the pieces or the state have changed. */
@@ -22,9 +25,11 @@ export function mountHelper(sim, beside, options) {
   const labels = {
     "set-up": t("Set the pieces up for me"),
     move: t("Make this move for me"),
+    finish: t("Finish this move for me"),
     tidy: t("Put the pieces where they belong"),
   };
-  const act = () => (need(currentState(), sim) === "move" ? sim.carryOut() : sim.arrange());
+  const work = { move: () => sim.carryOut(), finish: () => sim.finish() };
+  const act = () => (work[need(currentState(), sim)] ?? (() => sim.arrange()))();
   const helper = button("", act, { class: "primary" });
   const welcome = h("p", { class: "muted" }, t("Drag a piece, or tap it and then its new square. The board lights the way."));
   const [automatic, offer] = [0, 1].map(() =>
@@ -53,7 +58,7 @@ export function mountHelper(sim, beside, options) {
     const asked = state.problem || Object.values(state.lights).includes("missing");
     helper.hidden = !needed || (needed === "tidy" && !overdue && !asked);
     setText(helper, labels[needed] ?? "");
-    welcome.hidden = state.phase !== "playing" || state.moves.length > 0 || !helper.hidden || Boolean(state.sim.hands);
+    welcome.hidden = state.phase !== "playing" || state.moves.length > 0 || sim.busy || !helper.hidden || Boolean(state.sim.hands);
     offer.hidden = needed !== "move";
     if (needed === "move" && automatic.control.checked) sim.carryOut();
   }

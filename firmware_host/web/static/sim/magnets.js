@@ -7,7 +7,7 @@ const STEP_MS = 60; // no hand is quicker
 const GAP_MS = 150; // how long a captured piece's square stays empty
 const UNSEEN_MS = 600; // a faulty sensor never agrees
 
-export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** Between the game's squares and the board's as it was built; it works both ways. */
 export const asBuilt = (square) => (currentState().settings.turned ? opposite(square) : square);

@@ -2,17 +2,18 @@
 import { h, setText } from "../dom.js";
 import { currentState, onState } from "../live.js";
 import { PIECES } from "../names.js";
-import { colourOf, handwork, hexOf, occupancy, opposite, placement, squaresOf, toMove } from "../position.js";
+import { handwork, hexOf, occupancy, opposite, placement, squaresOf, toMove } from "../position.js";
 import { t } from "../words.js";
+import { guessPieces } from "./guess.js";
 import { mountHelper } from "./helper.js";
 import { listen } from "./input.js";
-import { Magnets, asBuilt, sleep } from "./magnets.js";
+import { Magnets, asBuilt } from "./magnets.js";
 import { Tray } from "./tray.js";
 
 const CALM_MS = 300;
 const rekeyed = (pieces, move) => Object.fromEntries(Object.entries(pieces).map(([at, one]) => [move(at), one]));
 
-export const wanted = (state) => state.lesson?.wanted ?? placement(state.wood_fen);
+const wanted = (state) => state.lesson?.wanted ?? placement(state.wood_fen);
 
 export class Simulator {
   pieces = {};
@@ -106,23 +107,33 @@ export class Simulator {
 
   /** Make the move that the lights ask for, as a tidy hand would. */
   carryOut() {
-    return this.#byItself(async (state) => {
-      const { victim, carried } = handwork(this.pieces, state.moves[state.played]);
-      for (const one of carried) {
-        delete this.pieces[one.from];
-        this.#carried.push(one);
-        await this.#moved({ linger: true });
-      }
-      delete this.pieces[victim];
-      await (victim ? this.#moved({ linger: true }) : sleep(150));
-      for (const { piece, from, to } of carried) {
-        this.pieces[to] = piece;
-        this.#carried.shift();
-        const landed = this.#moved({ linger: true });
-        this.board.glide(from, to);
-        await landed;
-      }
+    return this.#byItself((state) => this.#carry(handwork(this.pieces, state.moves[state.played])));
+  }
+
+  /** Do the rest of a castling or an en passant capture. */
+  finish() {
+    return this.#byItself(({ lights }) => {
+      const [from, to] = ["illegal", "missing"].map((role) => Object.keys(lights).find((at) => lights[at] === role));
+      const piece = this.pieces[from] ?? (toMove(currentState().wood_fen) === "white" ? "R" : "r");
+      return this.#carry(to ? { carried: [{ piece, from: from ?? to, to }] } : { victim: from, carried: [] });
     });
+  }
+
+  async #carry({ victim, carried }) {
+    for (const one of carried) {
+      delete this.pieces[one.from];
+      this.#carried.push(one);
+      await this.#moved({ linger: true });
+    }
+    delete this.pieces[victim];
+    if (victim) await this.#moved({ linger: true });
+    for (const { piece, from, to } of carried) {
+      this.pieces[to] = piece;
+      this.#carried.shift();
+      const landed = this.#moved({ linger: true });
+      this.board.glide(from, to);
+      await landed;
+    }
   }
 
   async #byItself(work) {
@@ -133,6 +144,7 @@ export class Simulator {
     } finally {
       this.busy = false;
       this.#follow();
+      this.#show();
     }
   }
 
@@ -152,6 +164,7 @@ export class Simulator {
   }
 
   #show() {
+    this.board.grid.setAttribute("aria-busy", this.busy);
     this.redraw();
     this.review();
   }
@@ -178,22 +191,9 @@ export class Simulator {
   }
 
   #guess(squares, state) {
-    const known = state.lesson?.standing ?? placement(state.wood_fen);
-    const gone = Object.keys(this.pieces).filter((square) => !squares.includes(square));
-    const come = squares.filter((square) => !this.pieces[square]);
-    const loose = [...gone.map((at) => this.pieces[at]), ...(this.hand ? [this.hand.piece] : []), ...this.#loose];
-    const likeliest = (square) => {
-      const mover = loose.findIndex((piece) => colourOf(piece) === toMove(state.wood_fen));
-      const index = mover >= 0 && come.length === 1 ? mover : loose.indexOf(known[square]);
-      return index >= 0 ? loose.splice(index, 1)[0] : (known[square] ?? loose.shift() ?? this.#absent(known, squares));
-    };
-    this.pieces = Object.fromEntries(squares.map((square) => [square, this.pieces[square] ?? likeliest(square)]));
-    [this.hand, this.#loose] = [null, loose.slice(0, 4)];
-  }
-
-  #absent(known, squares) {
-    const away = Object.keys(known).filter((square) => !squares.includes(square));
-    return away.length === 1 ? known[away[0]] : "?";
+    const loose = [...(this.hand ? [this.hand.piece] : []), ...this.#loose];
+    [this.pieces, this.#loose] = guessPieces(this.pieces, loose, squares, state);
+    this.hand = null;
   }
 
   /** Once every magnet is where the board expects one, the pieces are what it takes them for. That is

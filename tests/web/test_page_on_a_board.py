@@ -1,0 +1,84 @@
+"""The page of a real board, which it can only watch and ask."""
+
+import re
+
+from playwright.async_api import expect
+
+from firmware_host.config import Web
+from firmware_host.web.server import serving
+from tests.support.browser import open_page, square
+from tests.support.page import served
+
+NAME = "<img src=x onerror=alert(1)> & a very long name indeed"
+
+
+async def fits(page):
+    """Nothing sticks out sideways, on the page or in an open dialog."""
+    return await page.evaluate(
+        """() => innerWidth === 360 && [document.documentElement, ...document.querySelectorAll("dialog")]
+            .every((box) => box.scrollWidth <= box.clientWidth)"""
+    )
+
+
+async def test_a_phone_pairs_and_starts_a_game_in_slovenian(wood):
+    async with served(wood.hub) as url, open_page(url, phone=True, elsewhere=True) as page:
+        await page.get_by_label("Language").select_option("sl")
+        await page.get_by_role("button", name="Seznani", exact=True).tap()
+        await page.get_by_role("button", name="Osvetli prvo figuro").tap()
+        await expect(page.get_by_role("dialog")).to_contain_text("Dvigni figuro na")
+        for _ in range(3):
+            lit = wood.lit("choice")
+            await expect(page.get_by_role("dialog")).to_contain_text(f"Dvigni figuro na {lit}.")
+            wood.hands(f"-{lit}")
+            await expect(page.get_by_role("dialog")).to_contain_text(f"Zdaj jo vrni na {lit}.")
+            wood.hands(f"+{lit}")
+        await expect(page.get_by_role("alert")).to_contain_text("Naprava je seznanjena.")
+
+        await page.get_by_role("button", name="Nova partija").tap()
+        await page.get_by_label("Ime belega").fill(NAME)
+        await page.get_by_label("Ura", exact=True).select_option(label="5 minut za vsakega")
+        await page.get_by_label("Začetna pozicija").select_option("fen")
+        await page.get_by_label("FEN", exact=True).fill("4k3/8/8/8/8/8/4P3/4K3 w - - 0 1")
+        assert await fits(page)
+        await page.get_by_role("button", name="Začni partijo").tap()
+        await expect(page.locator('[data-side="white"] .name')).to_have_text(NAME)
+        await expect(page.get_by_role("timer").first).to_have_text("5:00")
+        await expect(square(page, "a1")).to_have_attribute("aria-label", "a1, figura, ne sodi sem")
+        assert wood.hub.settings.language == "sl"
+
+        for tab in await page.get_by_role("tab").all():
+            await tab.tap()
+            assert await fits(page), await tab.inner_text()
+        await page.get_by_role("button", name="Odstrani").tap()
+        await page.get_by_role("dialog").get_by_role("button", name="Odstrani").tap()
+        await expect(page.get_by_text("Zdaj samo gledaš.")).to_be_visible()
+
+
+async def test_a_player_promotes_changes_a_setting_and_resigns(wood):
+    wood.start("4k3/P6p/8/8/8/8/8/4K3 w - - 0 1")
+    async with served(wood.hub) as url, open_page(url) as page:
+        wood.play("a7a8q")
+        await page.get_by_role("button", name="Rook").click()
+        await expect(square(page, "a8")).to_have_attribute("aria-label", re.compile("a8, white rook"))
+        await expect(page.get_by_role("list", name="Moves")).to_contain_text("Pawn, a8, Rook, check")
+
+        await page.get_by_role("button", name="Resign").click()
+        await page.get_by_role("button", name="Black resigns").click()
+        await expect(page.locator(".score")).to_have_text("1\N{EN DASH}0")
+
+        await page.get_by_role("tab", name="Settings").click()
+        async with page.expect_response("**/api/settings*"):
+            await page.get_by_label("Help for Black").select_option("warnings")
+        assert wood.hub.settings.help_black == "warnings"
+
+
+async def test_the_page_reconnects_by_itself(wood):
+    first = serving(wood.hub, Web(port=0))
+    address = await first.__aenter__()
+    async with open_page(address.url) as page:
+        await first.__aexit__(None, None, None)
+        await expect(page.get_by_text("Reconnecting")).to_be_visible()
+        wood.play("d2d4")
+        async with serving(wood.hub, Web(port=address.port)):
+            await expect(square(page, "d4")).to_have_attribute("aria-label", "d4, white pawn, the last move")
+            await expect(page.get_by_text("Reconnecting")).to_be_hidden()
