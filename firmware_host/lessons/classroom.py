@@ -35,6 +35,7 @@ class Classroom:
         self._tutor: Tutor | None = None
         self._credited: Tutor | None = None
         self._next: Lesson | None = None
+        self._faulty = chess.BB_EMPTY  # read as empty, or a stuck sensor's piece could never be taken off
         self._lights: Lights | None = None
         self._under_way = (
             False  # a position has been set up, so the game's pieces are no longer just left over
@@ -45,6 +46,10 @@ class Classroom:
     def begin(self, lesson: Lesson, shelf: Shelf) -> None:
         hub = self._hub
         view = hub.view
+        if self._tutor is None and view.phase == "suspended":
+            raise Refused(msg("The board's menu is open. Put both kings back first."))
+        if self._tutor is None:  # later, a child who practises one move can look like a chattering sensor
+            self._faulty = int(chess.SquareSet(view.faults))
         if lesson.needs & self._faulty:
             square = chess.square_name(chess.lsb(lesson.needs & self._faulty))
             raise Refused(msg("This lesson needs {square}, whose sensor does not work.", square=square))
@@ -79,11 +84,6 @@ class Classroom:
         if tutor := self._tutor:
             tutor.advance(self._hub.now())
             self._update(tutor)
-
-    @property
-    def _faulty(self) -> chess.Bitboard:
-        """These read as empty, so that a stuck sensor is not a piece that can never be taken off."""
-        return int(chess.SquareSet(self._hub.view.faults))
 
     def _hear(self, events: Sequence[Event]) -> None:
         for event in events:

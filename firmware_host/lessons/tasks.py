@@ -12,6 +12,7 @@ from firmware_host.lights.roles import Role
 from firmware_host.words import Message, msg
 
 TRIES = 2  # mistakes, after which the lights give the answer
+_PUT_BACK = msg("Put things back as the lights show, and try again.")
 
 
 class Task(Activity):
@@ -19,6 +20,7 @@ class Task(Activity):
         super().__init__(step.board.piece_map(), occupied)
         self.step = step
         self._back = False  # a mistake has yet to be undone
+        self._remedy = _PUT_BACK
         self._swap = chess.BB_EMPTY  # where a wrong capture left the attacker in its victim's place
 
     def sense(self, occupied: chess.Bitboard) -> None:
@@ -43,11 +45,15 @@ class Task(Activity):
     def _mistake(self, problem: Message) -> None:
         self._explain(problem)
         self._back = True
+        self._remedy = _PUT_BACK
+        if chess.popcount(self._gone) == chess.popcount(self._new) == 1:
+            home = chess.square_name(chess.lsb(self._gone))
+            self._remedy = msg("Put the piece back on {square}, and try again.", square=home)
 
     def _way_back(self) -> Scene:
         wrong = self._new | self._swap
         lights = lit(wrong, Role.ILLEGAL) | lit(self._gone, Role.MISSING)
-        return Scene("back", msg("Put things back as the lights show, and try again."), lights, wrong)
+        return Scene("back", self._remedy, lights, wrong)
 
     def _in_hand(self) -> Lights:
         """The lifted piece, and where it may go."""
@@ -97,7 +103,7 @@ class MoveTask(Task):
         if (move := self._half_made()) and self.occupied >> move.to_square & 1:
             return self._other_half(move)
         lights = self._check() | lit(int(self.step.board.checkers()), Role.CHECKER) | self._in_hand()
-        lights |= lit(self.step.mark, Role.HINT)
+        lights |= lit(self.step.mark, Role.CHOICE)
         if self._helping:
             move = self.step.moves[0]
             lights = {move.from_square: Role.FROM} | lights | {move.to_square: Role.TO}
@@ -182,7 +188,7 @@ class LiftTask(Task):
             self._mistake(self._moved_instead())
         elif wrong := self._answer & ~self.step.lift:
             foreseen = self.step.mistakes.get(chess.square_name(chess.lsb(wrong)))
-            self._explain(foreseen or self.step.wrong or msg("That is not the piece. Try another."))
+            self._mistake(foreseen or self.step.wrong or msg("That is not the piece. Try another."))
             self._back, self._answer = self.occupied != self.base, chess.BB_EMPTY
         else:
             self.done = bool(self._answer) and self.occupied == self.base
@@ -190,7 +196,7 @@ class LiftTask(Task):
     def scene(self) -> Scene:
         if self._back:
             return self._way_back()
-        lights = self._hopeless | self._check() | lit(self.step.mark, Role.HINT)
+        lights = self._hopeless | self._check() | lit(self.step.mark, Role.CHOICE)
         if self._helping:
             lights |= lit(self.step.lift, Role.CHOICE)
         return Scene("task", self.step.task, lights | self._in_hand())

@@ -70,9 +70,9 @@ def _block(board: chess.Board, king: chess.Square, moves: list[chess.Move]) -> P
         return Point(msg("You can put a piece in between."), _lit(blocks, Role.TARGET))
     gap = [square for checker in board.checkers() for square in chess.SquareSet(chess.between(king, checker))]
     if len(board.checkers()) > 1:
-        return Point(msg("One piece cannot stand in the way of both."), dict.fromkeys(gap, Role.HINT))
+        return Point(msg("One piece cannot stand in the way of both."), dict.fromkeys(gap, Role.CHECKER))
     if gap:
-        return Point(msg("No piece can step in between."), dict.fromkeys(gap, Role.HINT))
+        return Point(msg("No piece can step in between."), dict.fromkeys(gap, Role.CHECKER))
     if board.checkers() & board.knights:
         return Point(msg("A knight jumps, so nothing can stand in its way."), {})
     return Point(msg("There is no room to put a piece in between."), {})

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firmware_host.errors import Refused
-from firmware_host.game.commands import Mask, Start
+from firmware_host.game.commands import Mask, Overlay, Start
 from firmware_host.game.record import Player, Record, TimeControl
 from tests.lessons.pupil import Pupil
 
@@ -46,6 +46,12 @@ def test_no_lesson_begins_in_a_game_on_lichess(pupil):
     assert pupil.lesson is None
 
 
+def test_no_lesson_begins_while_the_menu_has_the_board(pupil):
+    pupil.hub.submit(Overlay(name="menu", lights={}, exclusive=True))
+    with pytest.raises(Refused, match="menu is open"):
+        pupil.begin("rook")
+
+
 def test_lifting_the_lit_piece_begins_the_next_lesson_and_clearing_up_does_not(pupil):
     pupil.reach("rook", 3).answer(pupil.steps[2])
     assert (pupil.lesson["stage"], pupil.lit("choice")) == ("finished", "a4")
@@ -65,7 +71,7 @@ def test_a_piece_of_the_wrong_kind_must_leave_a_wanted_square(pupil):
 
 def test_a_lifted_piece_shows_its_moves_and_the_goal(pupil):
     pupil.reach("pawn", 1).hands("-e2")
-    assert (pupil.lit("lifted"), pupil.lit("target"), pupil.lit("hint")) == ("e2", "e3", "e4")
+    assert (pupil.lit("lifted"), pupil.lit("target"), pupil.lit("choice")) == ("e2", "e3", "e4")
 
 
 def test_a_slide_is_one_move_even_with_a_long_stop(pupil):
@@ -123,6 +129,11 @@ def test_a_stuck_sensor_does_not_block_a_lesson(pupil):
     assert pupil.begin("en-passant").lesson["next"] is None  # the last two use h2
     with pytest.raises(Refused, match="needs h2"):
         pupil.begin("draw")
+
+
+def test_a_fidgety_hand_is_not_a_faulty_sensor(pupil):
+    pupil.reach("king", 1).hands("-e1 +e1 " * 30).answer(pupil.steps[0]).arrange().answer(pupil.steps[1])
+    assert pupil.lesson["stage"] == "finished"
 
 
 @given(st.lists(st.tuples(st.sampled_from(NEAR), st.sampled_from([0.1, 1, 8]))))

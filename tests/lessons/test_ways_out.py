@@ -63,7 +63,7 @@ def test_mate_is_explained_after_the_result_until_a_piece_is_lifted(pupil):
         "The king has no safe square to go to.",
         "No piece can step in between.",
     ]
-    assert (pupil.lit("danger"), pupil.lit("hint")) == ("f2", "g3")
+    assert (pupil.lit("danger"), pupil.lit("checker")) == ("f2", "g3 h4")
     assert shown(pupil.hands("-a2")) is None
     assert pupil.lit("danger") == ""
 

@@ -23,7 +23,9 @@ def to_file(tmp_path):
     """The real program, writing `out.wav` in place of sound."""
     program = needs.program("espeak-ng", package="espeak-ng")
     folder = shlex.quote(str(tmp_path))
-    return script(tmp_path, f'cd {folder} && HOME={folder} exec {program} -w out.wav "$@"')
+    return script(
+        tmp_path, f'cd {folder} && exec env -u XDG_CONFIG_HOME HOME={folder} {program} -w out.wav "$@"'
+    )
 
 
 def sound(folder):
@@ -63,7 +65,7 @@ async def test_a_missing_sound_device_is_noticed_although_espeak_exits_with_0(tm
     (tmp_path / "alsa.conf").touch()
     without = f"HOME={tmp_path} ALSA_CONFIG_PATH={tmp_path}/alsa.conf PULSE_SERVER=unix:{tmp_path}/none"
     with pytest.raises(Refused, match="finds no speaker"):
-        await script(tmp_path, f'{without} exec {program} "$@"').speak("", "en", 0)
+        await script(tmp_path, f'exec env -u XDG_CONFIG_HOME {without} {program} "$@"').speak("", "en", 0)
 
 
 async def test_without_the_program_the_page_says_so_and_the_game_goes_on(tmp_path):

@@ -47,7 +47,6 @@ function drawControls() {
   redraw(
     controls,
     h("div", { class: "spread" }, h("h2", { tabindex: "-1" }, lesson.title), finished ? tick() : h("span", {}, place)),
-    h("progress", { max: lesson.steps, value: finished ? lesson.steps : lesson.step - 1, "aria-label": place }),
     h(
       "div",
       { class: "row" },
