@@ -114,9 +114,12 @@ def _document(path: Path) -> dict[str, Any]:
 
 def _salvaged(document: dict[str, Any]) -> tuple[Settings, list[str]]:
     """The settings that are right, and what is wrong with each of the others."""
-    try:
-        return Settings.model_validate(document), []
-    except ValidationError as error:
-        wrong = {str(item["loc"][0]): item["msg"] for item in error.errors() if item["loc"]}
-    right = {key: value for key, value in document.items() if key in Settings.model_fields.keys() - wrong}
-    return Settings.model_validate(right), [f"{key}: {why}" for key, why in wrong.items()]
+    right, wrong = {}, []
+    for key, value in document.items():
+        try:
+            Settings.model_validate({key: value})
+        except ValidationError as error:
+            wrong.append(f"{key!a}: {error.errors()[0]['msg']}")
+        else:
+            right[key] = value
+    return Settings.model_validate(right), wrong

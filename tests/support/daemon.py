@@ -14,10 +14,18 @@ import chess
 PATIENCE = 30  # seconds; only a failing test waits that long
 
 
+def private_home(folder):
+    """Variables that keep a daemon's voice silent, and its sound library out of the real home."""
+    homes = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(folder))
+    return homes | {"PULSE_SERVER": "unix:/nonexistent", "ALSA_CONFIG_PATH": os.devnull}
+
+
 def boardlight(*arguments, env=None):
     """Run a command to its end."""
     command = [sys.executable, "-m", "firmware_host", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, env=os.environ | (env or {}))
+    with tempfile.TemporaryDirectory() as home:
+        env = os.environ | private_home(home) | (env or {})
+        return subprocess.run(command, capture_output=True, text=True, timeout=120, env=env)
 
 
 class Daemon:
@@ -27,6 +35,7 @@ class Daemon:
         line = [sys.executable, "-m", "firmware_host", command, "--port", "0", "--data-dir", data_dir]
         line += ["--no-browser"] * (command == "sim") + list(arguments)
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._last_output = ""
         self._http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         self.process = subprocess.Popen(
@@ -34,7 +43,7 @@ class Daemon:
             stdin=subprocess.DEVNULL,
             stdout=self._log,
             stderr=self._log,
-            env=os.environ | (env or {}),
+            env=os.environ | private_home(self._home.name) | (env or {}),
         )
         try:
             self.url = self.wait_for(lambda: re.search(r"ready at (http://[\d.:]+)/", self.output))[1]
@@ -52,6 +61,7 @@ class Daemon:
             self.kill()
             self._last_output = self.output
             self._log.close()
+            self._home.cleanup()
 
     @property
     def output(self):

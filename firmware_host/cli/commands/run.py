@@ -26,10 +26,10 @@ def command(config_path: Path | None, port: int | None, data_dir: Path) -> None:
     from firmware_host.daemon.board import RealBoard
     from firmware_host.daemon.lifetime import run_until_stopped
 
-    run_until_stopped(RealBoard(config), data_dir, _announce)
+    run_until_stopped(RealBoard(config), data_dir, announce)
 
 
-async def _announce(daemon: Running) -> None:
+async def announce(daemon: Running) -> None:
     click.echo(f"Boardlight is ready at {daemon.address.url}")
     if url := daemon.address.network_url():
         click.echo(f"On a phone, open {url} or scan this code:\n{daemon.address.terminal_qr()}")
