@@ -40,7 +40,7 @@ class Ledger:
     def note(self, view: View, events: Sequence[Event]) -> None:
         for event in events:
             if isinstance(event, NewGame):
-                self._current.note(event.previous)
+                self._current.note(_without_idle_opening(event.previous))
                 self._earlier.append(self._current)
                 self._current = _Entry(view.game, Played(Record()))
         if self._current.number == view.game:  # else a listener has begun a game, and that news comes next
@@ -71,6 +71,13 @@ class Ledger:
     def distrust(self) -> None:
         """The file is about to be replaced, so the game on the board must be written again."""
         self._current.written = None
+
+
+def _without_idle_opening(record: Record) -> Record:
+    """The computer opens as soon as the pieces are set. If nobody answered, no game was played."""
+    opener = record.black if " b " in record.fen else record.white
+    idle = len(record.moves) == 1 and opener.kind == "engine" and record.result is None
+    return record.model_copy(update={"moves": (), "clocks": ()}) if idle else record
 
 
 def _common(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:

@@ -112,6 +112,14 @@ async def test_a_game_whose_only_move_is_taken_back_is_not_kept(tmp_path):
     assert lines(tmp_path) == []
 
 
+async def test_a_game_that_only_the_computer_opened_is_dropped_when_it_is_left(tmp_path):
+    async with switched_on(tmp_path) as wood:
+        await saved(wood.start(moves=("d2d4",), white=Player(kind="engine")))
+        await saved(wood.start(moves=("e2e4",), black=Player(kind="engine")))
+        wood.start()
+    assert lines(tmp_path) == ["e2e4"]
+
+
 async def test_thinking_time_is_stored_while_the_clock_runs_and_resumed(tmp_path):
     async with switched_on(tmp_path) as wood:
         wood.start(control=TimeControl(seconds=300, increment=2)).play("e2e4 e7e5 g1f3")
