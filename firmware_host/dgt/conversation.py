@@ -29,13 +29,13 @@ class Conversation:
         self._board = Board(standing(self._view))
         self._lit: tuple[chess.Square, chess.Square] | None = None
         self._woken = asyncio.Event()
-        self._readable = False
+        self._readable = self._locked = False
 
     async def run(self) -> None:
-        """With one host after another, until the line raises OSError."""
+        """With one host after another, until one leaves the line locked or it raises OSError."""
         stop_listening = self._hub.listen(self._note)
         try:
-            while True:
+            while not self._locked:
                 await self._wait()
                 if self._readable:
                     self._receive()
@@ -80,6 +80,8 @@ class Conversation:
             match self._line.receive():
                 case Break.LEFT:
                     self._board = Board(standing(self._view))
+                case Break.LEFT_LOCKED:
+                    self._locked = True
                 case Break.FLUSHED:
                     self._board.forget_questions()
                 case bytes(data) if data:

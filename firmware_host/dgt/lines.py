@@ -24,6 +24,7 @@ PTY_NAME = re.compile(r"/dev/(pts/|ttys)\d+")
 class Break(enum.Enum):
     FLUSHED = enum.auto()  # the host threw away what it had not read, as most do when they connect
     LEFT = enum.auto()
+    LEFT_LOCKED = enum.auto()  # the line is of no more use, and a new one must be opened
 
 
 class Line(ABC):
@@ -95,10 +96,7 @@ class Pty(Line):
                 raise
             packet = b""
         if not packet:
-            self.unsent = b""
-            self._held = os.open(self._device, os.O_RDWR | os.O_NOCTTY)
-            _make_clean(self._held)
-            return Break.LEFT
+            return self._take_back()
         if packet[0] & termios.TIOCPKT_FLUSHREAD:
             self.unsent = b""
             return Break.FLUSHED
@@ -112,6 +110,17 @@ class Pty(Line):
                 self._link.unlink()
         self._let_go()
         os.close(self.fd)
+
+    def _take_back(self) -> Break:
+        self.unsent = b""
+        try:
+            self._held = os.open(self._device, os.O_RDWR | os.O_NOCTTY)
+        except OSError as error:
+            if error.errno != errno.EBUSY:  # on a pty, a host's TIOCEXCL outlasts the host
+                raise
+            return Break.LEFT_LOCKED
+        _make_clean(self._held)
+        return Break.LEFT
 
     def _let_go(self) -> None:
         if self._held is not None:

@@ -60,4 +60,4 @@ class DgtService:
             except OSError as error:
                 reason = os.strerror(error.errno) if error.errno else str(error)
                 self._hub.warn(name, trouble.fill(path=path, reason=reason))
-            await asyncio.sleep(self._retry)
+                await asyncio.sleep(self._retry)

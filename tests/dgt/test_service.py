@@ -100,7 +100,7 @@ async def test_the_next_host_inherits_nothing(wood):
             assert len(host.messages) == 1
 
 
-async def test_a_host_that_locked_the_line_does_not_lock_out_the_next(wood):
+async def test_a_host_that_locked_the_line_does_not_lock_out_the_next(wood, caplog):
     async with linked(wood) as link:
         with Host(link) as host:
             fcntl.ioctl(host.fd, termios.TIOCEXCL)
@@ -108,6 +108,7 @@ async def test_a_host_that_locked_the_line_does_not_lock_out_the_next(wood):
         await until(lambda: wood.lit("to") == "" and link.exists())
         with Host(link) as host:
             assert await host.dump() == chess.STARTING_BOARD_FEN
+    assert not caplog.records
 
 
 async def test_a_host_that_reconnects_at_once_gets_no_half_message(wood):
