@@ -79,6 +79,8 @@ def status(game: Game, tracker: Tracker, *, paused: bool) -> Message:
         return UNSEEN
     if coming:
         return _guidance(wood, coming)
+    if disorder.half_done:
+        return msg("Finish the move: the lights show which piece is next.")
     if paused:
         return msg("The clock is paused. It goes on with the next move.")
     if not game.script.is_human(wood):

@@ -92,7 +92,9 @@ class Table:
                 )
                 self._overlays = {k: v for k, v in self._overlays.items() if not (v.exclusive or v.helps)}
             case commands.Options():
-                self._options = command
+                turned, self._options = command.turned != self._options.turned, command
+                if turned and self._raw is not None:
+                    watcher.turn(self._as_played(self._raw))
             case commands.Mask():
                 self._dead = command.squares
             case commands.Overlay():
@@ -110,8 +112,6 @@ class Table:
                     game.kept = None  # the players have said what they meant
         watcher.dead = self._as_played(self._dead)
         watcher.suspended = any(overlay.exclusive for overlay in self._overlays.values())
-        if self._raw is not None:
-            watcher.read(t, self._as_played(self._raw))
         return events + self._step(t)
 
     def _as_played(self, squares: Bitboard) -> Bitboard:

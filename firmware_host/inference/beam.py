@@ -16,7 +16,9 @@ from firmware_host.inference.line import Line
 from firmware_host.inference.reading import Reading
 from firmware_host.inference.trail import Trail
 
-JUMP = 3  # so many squares do not change in one scan, with a piece landing, unless scans were missed
+JUMP = (
+    3  # on a board at rest, so many squares change at once, with a piece landing, only if scans were missed
+)
 
 
 class Beam:
@@ -35,18 +37,18 @@ class Beam:
     def find(self, line: Line) -> Reading | None:
         return next((reading for reading in self.readings if reading.line is line), None)
 
-    def sense(self, changed: Bitboard, shown: Line) -> None:
+    def sense(self, changed: Bitboard, shown: Line, *, after_rest: bool) -> None:
         trail = self._trail
         before, self._before = self._before, (changed, self.readings)
         if changed == trail.rang == before[0]:
             self.keep(before[1], shown)  # as if it had not been
             return
         self.readings = [noise(reading, changed, trail) for reading in self.readings]
-        jumped = changed.bit_count() >= JUMP and changed & trail.occupied
-        if jumped and (lines := catch_up(self.best, trail, self._limits)):
-            self.keep([*lines, *self.readings], shown)
-        else:
-            self.grow(changed, shown)
+        jumped = after_rest and changed.bit_count() >= JUMP and changed & trail.occupied
+        missed = catch_up(self.best, trail, self._limits) if jumped else []
+        self.grow(changed, shown)
+        if missed:
+            self.keep([*missed, *self.readings], shown)
 
     def grow(self, changed: Bitboard, shown: Line) -> None:
         growth = Growth(self.readings, self._trail, self._limits)

@@ -8,7 +8,7 @@ import chess
 from chess import BB_SQUARES, Bitboard
 
 from firmware_host.inference.line import Line, Option
-from firmware_host.inference.patience import HESITATING
+from firmware_host.inference.patience import ASK, HESITATING
 from firmware_host.inference.reading import Reading
 from firmware_host.inference.trail import Trail
 from firmware_host.sensing.timers import Timers
@@ -24,6 +24,7 @@ class Disorder:
     missing: Bitboard = 0
     surplus: Bitboard = 0
     mistake: tuple[chess.Square | None, chess.Square] | None = None  # an illegal move: from, if known, and to
+    half_done: bool = False  # castling, en passant or a takeback is under way
 
 
 def way_back(wanted: Bitboard, wrong: Bitboard) -> Disorder:
@@ -40,7 +41,7 @@ def assess(shown: Reading, trail: Trail, timers: Timers, *, excused: bool) -> Di
         after, squares = goal
         if not excused or holes.bit_count() > 1:
             left = way_back(after, (after ^ trail.occupied) & squares & ~(trail.ignored | shown.blamed))
-            return Disorder(missing=left.missing | holes & ~squares, surplus=left.surplus)
+            return Disorder(missing=left.missing | holes & ~squares, surplus=left.surplus, half_done=True)
     if not excused:
         if strays and (square := _left_stray(line, holes, strays, trail, timers)) is not None:
             return Disorder(None, holes, strays, (_origin(holes, square, trail), square))
@@ -105,9 +106,13 @@ def _wrong_capture(shown: Reading, holes: Bitboard, trail: Trail, timers: Timers
     square = max(chess.scan_forward(enemies), key=trail.landed.__getitem__, default=None)
     if square is None or trail.landed[square] <= max(trail.lifted[origin], shown.step.done):
         return None
-    # Where the piece could have captured unseen, a later blink is the opponent straightening a piece.
+    if trail.lasted(square) < GLITCH:
+        return None
+    # Where the piece could have captured unseen, a later blink may be the opponent straightening a piece.
     could_capture = any(option.refilled for option in line.all_options(holes))
     apart = abs(trail.lifted[square] - trail.lifted[origin]) > ONE_GESTURE
-    if trail.lasted(square) < GLITCH or (could_capture and apart):
-        return None
-    return square if timers.reached(trail.still_since + HESITATING) else None
+    return (
+        square
+        if timers.reached(trail.still_since + (ASK if could_capture and apart else HESITATING))
+        else None
+    )

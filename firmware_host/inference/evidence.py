@@ -58,6 +58,9 @@ def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tu
             unseen = True
     if done < began:
         return None
+    for square in chess.scan_forward(chess.between(option.move.from_square, option.move.to_square) & ~after):
+        if began <= trail.landed[square] <= trail.lifted[square] and not hidden >> square & 1:
+            cost -= costs.VISIT.after(trail.lasted(square)) - costs.VISIT.brief  # it only stopped on its way
     if began < previous.began:
         cost += costs.OUT_OF_ORDER.brief
     if done < previous.done:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import chess
@@ -13,7 +14,7 @@ from firmware_host.inference.catch_up import catch_up
 from firmware_host.inference.disorder import Disorder, assess, way_back
 from firmware_host.inference.limits import Limits
 from firmware_host.inference.line import Line
-from firmware_host.inference.patience import GLANCE, HESITATING, PASSING, wait_for
+from firmware_host.inference.patience import ASK, GLANCE, HESITATING, PASSING, wait_for
 from firmware_host.inference.reading import Reading, Step
 from firmware_host.inference.trail import Trail
 from firmware_host.sensing.timers import Timers
@@ -25,7 +26,7 @@ REWIND = 40  # plies that can be taken back in any order
 # Seconds of stillness.
 AT_REST = 1.0
 ALL_BUT_ONE = 5.0  # until a starting position that lacks one square counts: its sensor may be dead
-ASK, ASSUME_END, ASSUME = 6.0, 10.0, 20.0  # with a piece away that may have landed unseen
+ASSUME_END, ASSUME = 8.0, 20.0  # until an unseen move is shown that ends the game, or that an engine awaits
 
 
 class Tracker:
@@ -73,7 +74,8 @@ class Tracker:
 
     def sense(self, t: float, occupied: Bitboard) -> None:
         trail, shown = self.trail, self.shown
-        if not self.waiting and t - trail.still_since >= GLANCE:
+        rested = t - trail.still_since >= GLANCE
+        if rested and not self.waiting:
             wrong = shown.wrong(trail)
             if not wrong & trail.occupied and wrong.bit_count() <= 1:
                 self._good = shown, self._beam.readings
@@ -82,7 +84,7 @@ class Tracker:
         if shown.blamed & changed:
             self.shown = Reading(shown.line, shown.cost, shown.step)
         if changed and not self.waiting:
-            self._beam.sense(changed, shown.line)
+            self._beam.sense(changed, shown.line, after_rest=rested)
 
     def reconsider(self) -> None:
         """The limits or the ignored sensors have changed."""
@@ -218,15 +220,24 @@ class Tracker:
                 beam.keep([current.priced(beam.best.cost), *beam.readings], self.line)
         elif current is beam.best and not self.finished and self._still(timers, ASK):
             self.unseen = beam.unseen_moves(current)
-            ends = [reading for reading in self.unseen if reading.line.outcome()]
-            awaited = [reading for reading in self.unseen if self.limits.awaits_board(reading.line)]
-            if (ends or awaited) and self._still(timers, ASSUME_END if ends else ASSUME):
-                likeliest = (ends or awaited)[0]
-                cheaper = [
-                    r.priced(current.cost + costs.MEANWHILE.brief * (r is not likeliest)) for r in self.unseen
-                ]
-                beam.keep([*cheaper, *beam.readings], self.line)
-                self.unseen = []
+            for reading in self.unseen:
+                if self._still(timers, self._assume_after(reading)):
+                    alike = [
+                        r.priced(current.cost + costs.MEANWHILE.brief * (r is not reading))
+                        for r in self.unseen
+                    ]
+                    beam.keep([*alike, *beam.readings], self.line)
+                    self.unseen = []
+                    return
+
+    def _assume_after(self, reading: Reading) -> float:
+        """When an unseen move is shown on trust. Between two people, the reply reveals it soon enough."""
+        option = reading.line.option
+        if option and (self.trail.ignored | reading.blamed) >> option.move.to_square & 1:
+            return ASK  # lifting the piece again could not help
+        if reading.line.outcome():
+            return ASSUME_END
+        return ASSUME if self.limits.awaits_board(reading.line) else math.inf
 
     def _pick(self, timers: Timers) -> None:
         trail, best = self.trail, self._beam.best
@@ -249,7 +260,7 @@ class Tracker:
                 self._show(best.earlier())
 
     def _may_correct(self, best: Reading, fork: Line, timers: Timers) -> bool:
-        """What is shown gives way only to a reading that explains the whole board, or that play goes on in."""
+        """What is shown gives way only to a reading that explains the board, or that play goes on in."""
         if best.wrong(self.trail):
             return best.line.ply > self.line.ply + 1
         if self.finished and fork is best.line:

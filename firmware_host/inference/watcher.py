@@ -62,8 +62,14 @@ class Watcher:
             self._debouncer.steady = raw
         else:
             self._debouncer.flip(t, raw ^ self.raw)
-            self._health.flip(t, raw ^ self.raw)
+            self._health.flip(t, raw ^ self.raw, in_game=not self.suspended)
         self.raw = raw
+
+    def turn(self, raw: Bitboard) -> None:
+        """The sensors have other squares from now on. No piece has moved, so no move is read into that."""
+        self._debouncer, self._health, self.raw = Debouncer(), Health(), raw
+        self._debouncer.steady = raw
+        self.tracker.wait()
 
     def step(self, timers: Timers) -> Bitboard:
         """Bring the tracker up to `timers.now`. Returns the squares whose steady reading has changed."""

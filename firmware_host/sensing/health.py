@@ -28,12 +28,15 @@ class Health:
     def deadline(self) -> float | None:
         return min(self._calm_at.values(), default=None)
 
-    def flip(self, t: float, squares: chess.Bitboard) -> None:
+    def flip(self, t: float, squares: chess.Bitboard, *, in_game: bool) -> None:
+        """Outside a game there are no moves to excuse a busy square, so only a burst counts."""
         for square in chess.scan_forward(squares):
             flips = self._flips[square]
             if flips and t - flips[-1] < BOUNCE:
                 continue
             flips.append(t)
+            while not in_game and len(flips) > BURST:
+                flips.popleft()
             if len(flips) < BURST:
                 continue
             burst = t - flips[-BURST]
