@@ -4,6 +4,7 @@ a page that is slow gets the newest state when it is ready, and one that stops r
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import json
 import time
 from collections.abc import Callable, Sequence
@@ -35,16 +36,16 @@ class Feed:
         self._hub = hub
         self._messages: dict[str, bytes] = {}
         self._notices = 0
+        self._changed = asyncio.Event()
 
     async def serve(self) -> None:
         stop_listening = self._hub.listen(self._hear)
         try:
             async with asyncio.TaskGroup() as group:
-                group.create_task(self._repeat())
+                group.create_task(self._offer())
                 async for _ in self._hub.watch():
                     if self.watchers:
-                        await asyncio.sleep(GATHER_SECONDS)
-                    self._offer()
+                        self._changed.set()
         finally:
             stop_listening()
 
@@ -70,15 +71,16 @@ class Feed:
             self._messages[language] = json.dumps(message, separators=(",", ":")).encode()
         return self._messages[language]
 
-    def _offer(self) -> None:
-        self._messages.clear()
-        for watcher in self.watchers:
-            watcher.due.set()
-
-    async def _repeat(self) -> None:
+    async def _offer(self) -> None:
         while True:
-            await asyncio.sleep(REPEAT_SECONDS)
-            self._offer()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(REPEAT_SECONDS):
+                    await self._changed.wait()
+            await asyncio.sleep(GATHER_SECONDS)
+            self._changed.clear()
+            self._messages.clear()
+            for watcher in self.watchers:
+                watcher.due.set()
 
     def _hear(self, events: Sequence[Event]) -> None:
         for event in events:

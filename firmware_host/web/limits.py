@@ -5,7 +5,8 @@ MESSAGE_BYTES = 1024  # from a WebSocket, which has nothing to say but pings
 STALL_SECONDS = 20.0  # for a body to go on arriving, a page to go on reading, a connection to stay idle
 
 PAGES = 64  # WebSockets
-PAGES_EACH = 24  # of them from one other device
+PAGES_WATCHING = 56  # past this, only a device that controls the board is let in
+PAGES_EACH = 24  # from one device that only watches
 CONNECTIONS = 128  # from other devices together; the board's own computer has as many again
 CONNECTIONS_EACH = 40
 

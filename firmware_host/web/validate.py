@@ -75,7 +75,11 @@ def _explained(fault: Mapping[str, Any], model: type[BaseModel]) -> str:
         return f"{field}: there is no such field. Use {', '.join(close or known) or 'none'}."
     wanted = "Input should be a JSON object" if fault["type"] == "model_type" else fault["msg"]
     is_secret = "token" in fault["loc"]
-    given = "this" if is_secret or isinstance(fault["input"], dict) else json.dumps(fault["input"])[:60]
+    given = (
+        "this"
+        if is_secret or isinstance(fault["input"], dict)
+        else json.dumps(fault["input"], ensure_ascii=False)[:60]
+    )
     return f"{field}: {given} will not do; {wanted[0].lower()}{wanted[1:]}.".replace("value error, ", "")
 
 

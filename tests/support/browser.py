@@ -31,23 +31,25 @@ async def open_page(url, *, phone=False, elsewhere=False, **context_options):
         env = {**os.environ, "HOME": home, "XDG_CONFIG_HOME": home, "XDG_CACHE_HOME": home}
         async with async_playwright() as playwright:
             browser = await playwright.chromium.launch(executable_path=chromium, args=FLAGS, env=env)
+            errors = []
             try:
                 options = (PHONE if phone else DESKTOP) | context_options
                 page = await browser.new_page(**options, extra_http_headers=ELSEWHERE if elsewhere else {})
-                errors = _errors(page)
+                _collect_errors(page, errors)
                 await page.goto(url)
                 await page.wait_for_selector("body[data-ready]")
                 yield page
                 assert errors == []
+            except Exception as failure:
+                failure.add_note(f"The page's own errors: {errors}")
+                raise
             finally:
                 await browser.close()
 
 
-def _errors(page):
-    errors = []
+def _collect_errors(page, errors):
     page.on("pageerror", lambda error: errors.append(error.stack or error.message))
     page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
-    return errors
 
 
 def square(page, name):

@@ -40,7 +40,7 @@ async def test_twenty_pages_cost_one_state_a_language(wood, serialised):
         for page in pages:
             while (await next_state(page))["moves"] != ["e2e4"]:
                 pass
-    assert sorted(serialised) in (["en", "sl"], ["en", "en", "sl", "sl"])  # the first state may come twice
+    assert sorted(serialised) == ["en", "sl"]
 
 
 async def test_a_page_that_joins_late_gets_the_time_as_it_is_now(wood):
@@ -93,3 +93,14 @@ async def test_a_notice_reaches_the_page_in_its_language(wood):
         while "notice" not in (state := await next_state(page)):
             pass
     assert state["notice"]["text"] == "Najprej postavi na šahovnico nekaj figur."
+
+
+@pytest.mark.parametrize("limit", ["PAGES_EACH", "PAGES_WATCHING"])
+async def test_watchers_cannot_crowd_out_the_owner(wood, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 1)
+    async with served(wood.hub) as url, session(url, elsewhere=True) as phone, session(url) as owner:
+        first = await phone.ws_connect("/api/live")
+        assert (await first.receive_json())["you"]["control"] is False
+        with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
+            await phone.ws_connect("/api/live")
+        assert (await (await owner.ws_connect("/api/live")).receive_json())["you"]["control"] is True

@@ -2,9 +2,11 @@
 
 import re
 
+import chess
 from playwright.async_api import expect
 
 from firmware_host.config import Web
+from firmware_host.game.commands import Mask
 from firmware_host.web.server import serving
 from tests.support.browser import open_page, square
 from tests.support.page import served
@@ -54,13 +56,23 @@ async def test_a_phone_pairs_and_starts_a_game_in_slovenian(wood):
         await expect(page.get_by_text("Zdaj samo gledaš.")).to_be_visible()
 
 
-async def test_a_player_promotes_changes_a_setting_and_resigns(wood):
+async def test_the_page_asks_what_the_board_cannot_know_and_takes_a_players_commands(wood):
     wood.start("4k3/P6p/8/8/8/8/8/4K3 w - - 0 1")
     async with served(wood.hub) as url, open_page(url) as page:
         wood.play("a7a8q")
         await page.get_by_role("button", name="Rook").click()
         await expect(square(page, "a8")).to_have_attribute("aria-label", re.compile("a8, white rook"))
         await expect(page.get_by_role("list", name="Moves")).to_contain_text("Pawn, a8, Rook, check")
+
+        wood.start().play("g1f3 g8f6 f3g1 f6g8 " * 2)
+        await expect(page.get_by_role("button", name="Claim a draw")).to_be_visible()
+
+        wood.start().play("e2e4 d7d5 b1c3 f7f5").hands("-e4 15")
+        await page.get_by_role("button", name="Pawn, e, captures, f5").click()
+        await expect(square(page, "f5")).to_have_attribute("aria-label", re.compile("f5, white pawn"))
+
+        wood.hub.submit(Mask(squares=chess.BB_H5))
+        await expect(page.locator("#alerts")).to_contain_text("h5")
 
         await page.get_by_role("button", name="Resign").click()
         await page.get_by_role("button", name="Black resigns").click()

@@ -8,7 +8,7 @@ from aiohttp import WSCloseCode, web
 
 from firmware_host.web import limits
 from firmware_host.web.api import Rejected, language_of
-from firmware_host.web.feed import FEED, Watcher
+from firmware_host.web.feed import FEED, Feed, Watcher
 from firmware_host.web.pairing import PAIRING
 from firmware_host.web.visitor import is_local, source_of, token_of
 from firmware_host.words import msg
@@ -20,9 +20,6 @@ routes = web.RouteTableDef()
 async def live(request: web.Request) -> web.StreamResponse:
     feed, pairing = request.app[FEED], request.app[PAIRING]
     local, source, token = is_local(request), source_of(request), token_of(request)
-    own = sum(watcher.source == source for watcher in feed.watchers)
-    if len(feed.watchers) >= limits.PAGES or (own >= limits.PAGES_EACH and not local):
-        raise Rejected(503, msg("Too many pages are open. Close some and try again."))
 
     def rights() -> dict[str, bool]:
         return {
@@ -30,6 +27,8 @@ async def live(request: web.Request) -> web.StreamResponse:
             "pairing": pairing.is_trying(token),
         }
 
+    if not _has_room(feed, source, control=rights()["control"]):
+        raise Rejected(503, msg("Too many pages are open. Close some and try again."))
     # Compression would cost a buffer and a pass over each message for every page.
     socket = web.WebSocketResponse(
         compress=False, max_msg_size=limits.MESSAGE_BYTES, heartbeat=limits.STALL_SECONDS, timeout=0.5
@@ -52,6 +51,13 @@ async def live(request: web.Request) -> web.StreamResponse:
 async def close_all(app: web.Application) -> None:
     sockets = [watcher.socket for watcher in app[FEED].watchers if watcher.socket.prepared]
     await asyncio.gather(*(socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in sockets))
+
+
+def _has_room(feed: Feed, source: str, *, control: bool) -> bool:
+    if control:
+        return len(feed.watchers) < limits.PAGES
+    own = sum(watcher.source == source for watcher in feed.watchers)
+    return len(feed.watchers) < limits.PAGES_WATCHING and own < limits.PAGES_EACH
 
 
 async def _hear(socket: web.WebSocketResponse) -> None:

@@ -6,7 +6,9 @@ export async function api(method, path, body) {
   const url = new URL(path, location.href);
   url.searchParams.set("lang", language);
   const json = body !== undefined && !(body instanceof Blob);
-  const request = json ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : { body };
+  const request = json
+    ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } }
+    : { body };
   let response, answer;
   try {
     response = await fetch(url, { method, ...request });

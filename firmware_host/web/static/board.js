@@ -11,7 +11,8 @@ export function piece(letter, look = "") {
   return h("img", { class: `piece ${look}`, src, alt: "", draggable: "false", "data-piece": letter });
 }
 
-const coloursOf = (lights) => Object.fromEntries(Object.entries(lights).map(([at, role]) => [at, colourOfRole(role)]));
+const coloursOf = (lights) =>
+  Object.fromEntries(Object.entries(lights).map(([at, role]) => [at, colourOfRole(role)]));
 
 function makeCell(square, n) {
   const shade = (n + (n >> 3)) % 2 ? "light" : "dark";
@@ -19,9 +20,17 @@ function makeCell(square, n) {
 }
 
 function drawCell(cell, square, { pieces = {}, ghosts = {}, raised = {}, lights = {}, faults = {} }) {
-  const layers = { standing: pieces[square], ghost: !raised[square] && ghosts[square], raised: raised[square] };
+  const layers = {
+    standing: pieces[square],
+    ghost: !raised[square] && ghosts[square],
+    raised: raised[square],
+  };
   const looks = Object.entries(layers).filter(([, letter]) => letter);
-  if (cell.dataset.looks !== String(looks)) fill(cell, looks.map(([look, letter]) => piece(letter, look)));
+  if (cell.dataset.looks !== String(looks))
+    fill(
+      cell,
+      looks.map(([look, letter]) => piece(letter, look)),
+    );
   cell.dataset.looks = looks;
   cell.dataset.light = lights[square] ?? "";
   cell.classList.toggle("faulty", square in faults);
@@ -47,7 +56,10 @@ export class Board {
       drawCell(cell, square, scene);
       glow(cell, colours[square]);
     }
-    fill(this.#corners, (scene.corners ?? []).map((corner) => this.#corner(corner)));
+    fill(
+      this.#corners,
+      (scene.corners ?? []).map((corner) => this.#corner(corner)),
+    );
   }
 
   /** Let the piece that is now on `to` arrive from `from`. */
@@ -63,9 +75,24 @@ export class Board {
     this.flipped = flipped;
     const files = flipped ? [...FILES].reverse() : FILES;
     const ranks = flipped ? RANKS : [...RANKS].reverse();
-    fill(this.grid, ranks.map((rank) => h("div", { role: "row" }, files.map((file) => this.cells[file + rank]))));
-    fill(this.#files, files.map((file) => h("span", {}, file)));
-    fill(this.#ranks, ranks.map((rank) => h("span", {}, rank)));
+    fill(
+      this.grid,
+      ranks.map((rank) =>
+        h(
+          "div",
+          { role: "row" },
+          files.map((file) => this.cells[file + rank]),
+        ),
+      ),
+    );
+    fill(
+      this.#files,
+      files.map((file) => h("span", {}, file)),
+    );
+    fill(
+      this.#ranks,
+      ranks.map((rank) => h("span", {}, rank)),
+    );
   }
 
   /** An LED where four squares meet. `x` and `y` count from a1's outer corner. */

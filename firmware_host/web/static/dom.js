@@ -38,7 +38,11 @@ export function field(label, control, hint) {
 }
 
 export function select(options, onchange) {
-  return h("select", { onchange }, options.map(([value, label]) => h("option", { value }, label)));
+  return h(
+    "select",
+    { onchange },
+    options.map(([value, label]) => h("option", { value }, label)),
+  );
 }
 
 export function toggle(label, onchange) {
@@ -48,7 +52,10 @@ export function toggle(label, onchange) {
 /** Open a modal dialog, which removes itself when it closes. */
 export function dialog(title, ...children) {
   const heading = h("h2", { id: freshId() }, title);
-  const close = button("×", () => box.close(), { class: "quiet close", "aria-label": t("Close this window") });
+  const close = button("×", () => box.close(), {
+    class: "quiet close",
+    "aria-label": t("Close this window"),
+  });
   const box = h(
     "dialog",
     { "aria-labelledby": heading.id, onclose: () => box.remove() },

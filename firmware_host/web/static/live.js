@@ -8,21 +8,23 @@ const listeners = { t: [], state: [], you: [], online: [] };
 /** What this device may do. */
 export const may = { control: false };
 
+function call(listener, value) {
+  try {
+    listener(value);
+  } catch (error) {
+    reportError(error); // one broken panel must not freeze the others
+  }
+}
+
 function publish(kind, value) {
   latest[kind] = value;
-  for (const listener of listeners[kind] ?? []) {
-    try {
-      listener(value);
-    } catch (error) {
-      reportError(error); // one broken panel must not freeze the others
-    }
-  }
+  for (const listener of listeners[kind] ?? []) call(listener, value);
 }
 
 /** Call `listener` with the newest message of this kind, and with each later one. */
 export function on(kind, listener) {
   listeners[kind].push(listener);
-  if (kind in latest) listener(latest[kind]);
+  if (kind in latest) call(listener, latest[kind]);
 }
 
 export const onState = (listener) => on("state", listener);

@@ -17,7 +17,14 @@ export const PIECES = {
   "?": t("a piece"),
 };
 
-export const KINDS = { K: t("King"), Q: t("Queen"), R: t("Rook"), B: t("Bishop"), N: t("Knight"), P: t("Pawn") };
+export const KINDS = {
+  K: t("King"),
+  Q: t("Queen"),
+  R: t("Rook"),
+  B: t("Bishop"),
+  N: t("Knight"),
+  P: t("Pawn"),
+};
 
 export const SIDES = { white: t("White"), black: t("Black") };
 

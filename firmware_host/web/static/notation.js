@@ -6,10 +6,14 @@ import { t } from "./words.js";
 /** A move in words, for a screen reader. */
 export function spoken(san) {
   const end = san.endsWith("#") ? t("checkmate") : san.endsWith("+") && t("check");
-  const castling = san.startsWith("O-O-O") ? t("long castling") : san.startsWith("O-O") && t("short castling");
+  const castling = san.startsWith("O-O-O")
+    ? t("long castling")
+    : san.startsWith("O-O") && t("short castling");
   const [, kind = "P", origin, capture, square, promotion] =
     san.match(/^([KQRBN])?([a-h]?[1-8]?)(x)?([a-h][1-8])(?:=([QRBN]))?/) ?? [];
-  const move = square ? [KINDS[kind], origin, capture && t("captures"), square, KINDS[promotion]] : [castling || san];
+  const move = square
+    ? [KINDS[kind], origin, capture && t("captures"), square, KINDS[promotion]]
+    : [castling || san];
   return [...move, end].filter(Boolean).join(", ");
 }
 

@@ -39,8 +39,14 @@ export function handwork(pieces, uci) {
   if (piece === own("k") && (ontoRook || Math.abs(files) > 1)) {
     const [corner, kingTo, rookTo] = [...(files > 0 ? "hgf" : "acd")].map((file) => file + from[1]);
     const rook = { piece: own("r"), from: ontoRook ? to : corner, to: rookTo };
-    return { victim: null, carried: [{ piece, from, to: kingTo }, rook].filter((one) => one.from !== one.to) };
+    return {
+      victim: null,
+      carried: [{ piece, from, to: kingTo }, rook].filter((one) => one.from !== one.to),
+    };
   }
   const passed = piece === own("p") && files ? to[0] + from[1] : null;
-  return { victim: pieces[to] ? to : passed, carried: [{ piece: promotion ? own(promotion) : piece, from, to }] };
+  return {
+    victim: pieces[to] ? to : passed,
+    carried: [{ piece: promotion ? own(promotion) : piece, from, to }],
+  };
 }

@@ -19,7 +19,12 @@ export function addTab(name, title, shown) {
   const open = () => showTab(name);
   const ids = { id: `tab-${name}`, "aria-controls": `panel-${name}` };
   const tab = h("button", { role: "tab", ...ids, onclick: open, onfocus: open }, icon(name), title);
-  const panel = h("section", { role: "tabpanel", id: `panel-${name}`, "aria-labelledby": tab.id, class: "stack" });
+  const panel = h("section", {
+    role: "tabpanel",
+    id: `panel-${name}`,
+    "aria-labelledby": tab.id,
+    class: "stack",
+  });
   panel.hidden = true;
   tabs.set(name, { tab, panel, shown });
   return panel;
@@ -27,8 +32,16 @@ export function addTab(name, title, shown) {
 
 export function mountTabs(root) {
   const all = [...tabs.values()];
-  const list = h("div", { role: "tablist" }, all.map(({ tab }) => tab));
-  fill(root, list, all.map(({ panel }) => panel));
+  const list = h(
+    "div",
+    { role: "tablist" },
+    all.map(({ tab }) => tab),
+  );
+  fill(
+    root,
+    list,
+    all.map(({ panel }) => panel),
+  );
   roving(list, () => [...list.children], all.length);
   const named = () => location.hash.slice(1);
   showTab(tabs.has(named()) ? named() : "play");

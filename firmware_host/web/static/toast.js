@@ -3,6 +3,7 @@ import { h } from "./dom.js";
 
 const toast = h("div", { class: "toast", role: "alert", popover: "manual", hidden: true });
 let timer;
+addEventListener("pointerdown", hide);
 
 function hide() {
   toast.hidden = true;

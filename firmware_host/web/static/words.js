@@ -11,19 +11,14 @@ export function setOwnLanguage(code) {
   else sessionStorage.removeItem(OWN);
 }
 
-async function load() {
-  for (;;) {
-    try {
-      return await (await fetch(`/api/words?lang=${encodeURIComponent(ownLanguage ?? "")}`)).json();
-    } catch {
-      await new Promise((resolve) => setTimeout(resolve, 1000));
-    }
-  }
-}
+export let language, languages;
+let forms, sentences;
 
-const catalogue = await load();
-const sentences = new Map(Object.entries(catalogue.sentences));
-export const { language, languages } = catalogue;
+export async function loadWords() {
+  const catalogue = await (await fetch(`/api/words?lang=${encodeURIComponent(ownLanguage ?? "")}`)).json();
+  ({ language, languages, forms } = catalogue);
+  sentences = new Map(Object.entries(catalogue.sentences));
+}
 
 function filled(sentence, values) {
   return sentence.replace(/\{(\w+)\}/g, (blank, name) => values[name] ?? blank);
@@ -35,6 +30,6 @@ export function t(text, values = {}) {
 
 /** `forms` gives the plural form of 0 to 199; larger numbers follow their last two digits. */
 export function tn(singular, plural, n, values = {}) {
-  const form = catalogue.forms[n < 200 ? n : 100 + (n % 100)];
+  const form = forms[n < 200 ? n : 100 + (n % 100)];
   return filled(sentences.get(singular)?.[form] ?? (n === 1 ? singular : plural), { n, ...values });
 }

@@ -40,8 +40,14 @@ export function mountAlerts(root) {
     (state) => [
       ...Object.values(state.faults),
       ...Object.values({ ...state.warnings, voice: null }).filter(Boolean),
-      ...(state.pairing ? [t("A device asks to be paired. Lift the lit piece only if you know whose it is.")] : []),
+      ...(state.pairing
+        ? [t("A device asks to be paired. Lift the lit piece only if you know whose it is.")]
+        : []),
     ],
-    (texts) => fill(warnings, texts.map((text) => h("p", { class: "note warning" }, text))),
+    (texts) =>
+      fill(
+        warnings,
+        texts.map((text) => h("p", { class: "note warning" }, text)),
+      ),
   );
 }

@@ -6,8 +6,12 @@ import { language, t } from "../words.js";
 
 function addressNote({ network, url, qr }) {
   const note = (text) => h("p", { class: "muted" }, text);
-  if (currentState().sim) return note(t("The simulator is for this computer only. A real board can serve a phone."));
-  if (!network) return note(t("Other devices cannot open this page. To let them, set network = true under [web] in the config."));
+  if (currentState().sim)
+    return note(t("The simulator is for this computer only. A real board can serve a phone."));
+  if (!network)
+    return note(
+      t("Other devices cannot open this page. To let them, set network = true under [web] in the config."),
+    );
   if (!url) return note(t("The board is not on a network yet."));
   return [
     note(t("Scan this with a phone on the same network.")),
@@ -18,7 +22,7 @@ function addressNote({ network, url, qr }) {
 
 function deviceRow(device) {
   const name = device.name || t("A device");
-  const date = new Date(`${device.paired}T12:00`).toLocaleDateString(language.replace("_", "-"));
+  const date = new Date(`${device.paired}T12:00`).toLocaleDateString(language.split(/[_@]/)[0]);
   async function remove() {
     if (await confirmed(t("Should this device only watch from now on?"), t("Unpair"))) {
       api("DELETE", `/api/devices/${encodeURIComponent(device.id)}`);

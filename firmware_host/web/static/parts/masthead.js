@@ -5,7 +5,7 @@ import { may, on, onState } from "../live.js";
 import { language, languages, ownLanguage, setOwnLanguage, t } from "../words.js";
 
 function ownName(code) {
-  const tag = code.replace("_", "-");
+  const tag = code.replace("_", "-").split("@")[0];
   const name = new Intl.DisplayNames([tag], { type: "language" }).of(tag);
   return name[0].toLocaleUpperCase(tag) + name.slice(1);
 }
@@ -18,7 +18,10 @@ async function choose(code) {
 
 export function mountMasthead(root, tools) {
   const link = h("span", { class: "badge warning", role: "status" });
-  const picker = select(languages.map((code) => [code, ownName(code)]), () => choose(picker.value));
+  const picker = select(
+    languages.map((code) => [code, ownName(code)]),
+    () => choose(picker.value),
+  );
   picker.setAttribute("aria-label", t("Language"));
   picker.value = language;
   root.append(link, tools, picker);

@@ -7,10 +7,17 @@ import { t } from "../words.js";
 
 function cell(san, ply, { played, settled }) {
   const [look, note] =
-    ply >= played ? ["waiting", t("still to be made on the board")]
-    : ply >= settled ? ["provisional", t("the board may still correct this move")]
-    : ["settled"];
-  return h("span", { class: `move ${look}`, title: note }, figurine(san), note && h("span", { class: "sr-only" }, note));
+    ply >= played
+      ? ["waiting", t("still to be made on the board")]
+      : ply >= settled
+        ? ["provisional", t("the board may still correct this move")]
+        : ["settled"];
+  return h(
+    "span",
+    { class: `move ${look}`, title: note },
+    figurine(san),
+    note && h("span", { class: "sr-only" }, note),
+  );
 }
 
 function rows({ sans, start, ...marks }) {

@@ -9,7 +9,8 @@ import { t, tn } from "../words.js";
 import { offerPairing } from "./pairing.js";
 
 const minutes = (n) => tn("{n} minute each", "{n} minutes each", n);
-const number = (value, min, max) => h("input", { type: "number", value, min, max, step: "any", required: true });
+const number = (value, min, max) =>
+  h("input", { type: "number", value, min, max, step: "any", required: true });
 const pair = (...fields) => h("div", { class: "pair" }, fields);
 
 /** What is hidden must not hold the form up with a value that it cannot show. */
@@ -19,9 +20,15 @@ function reveal(element, shown) {
 }
 
 function playersPart() {
-  const opponent = segments(t("Play against"), [["human", t("A person")], ["engine", t("The computer")]]);
+  const opponent = segments(t("Play against"), [
+    ["human", t("A person")],
+    ["engine", t("The computer")],
+  ]);
   const colour = segments(t("Your pieces"), [...Object.entries(SIDES), ["either", t("Surprise me")]]);
-  const level = segments(t("Level: 1 is for beginners, 8 is the strongest"), [..."12345678"].map((n) => [n, n]));
+  const level = segments(
+    t("Level: 1 is for beginners, 8 is the strongest"),
+    [..."12345678"].map((n) => [n, n]),
+  );
   level.value = 2;
   const [own, white, black] = [0, 1, 2].map(() => h("input", { maxlength: 60, autocomplete: "off" }));
   const alone = h("div", { class: "stack" }, level, colour, field(t("Your name"), own));
@@ -44,13 +51,22 @@ function clockPart() {
   const usual = [5, 10, 15, 30].map((n) => [n, minutes(n)]);
   const choice = select([["", t("No clock")], ...usual, ["own", t("Another time, with increment or delay")]]);
   const [main, extra] = [number(15, 0.25, 1440), number(10, 0, 3600)];
-  const kind = segments(t("Those seconds are"), [["increment", t("Added on")], ["delay", t("A delay")]]);
-  const own = h("div", { class: "stack" }, pair(field(t("Minutes each"), main), field(t("Seconds a move"), extra)), kind);
+  const kind = segments(t("Those seconds are"), [
+    ["increment", t("Added on")],
+    ["delay", t("A delay")],
+  ]);
+  const own = h(
+    "div",
+    { class: "stack" },
+    pair(field(t("Minutes each"), main), field(t("Seconds a move"), extra)),
+    kind,
+  );
   return {
     elements: [field(t("Clock"), choice), own],
     update: () => reveal(own, choice.value === "own"),
     wish() {
-      if (choice.value === "own") return { clock: { seconds: main.value * 60, [kind.value]: Number(extra.value) } };
+      if (choice.value === "own")
+        return { clock: { seconds: main.value * 60, [kind.value]: Number(extra.value) } };
       return choice.value ? { clock: { seconds: choice.value * 60 } } : {};
     },
   };

@@ -31,7 +31,9 @@ async function begin() {
 
 export function offerPairing() {
   if (box?.open) return;
-  rest(t("Show that you are at the board. Three pieces will light up in turn: lift each one and put it back."));
+  rest(
+    t("Show that you are at the board. Three pieces will light up in turn: lift each one and put it back."),
+  );
   box = dialog(t("Pair this device"), instruction, steps, start);
   box.addEventListener("close", () => trying && api("DELETE", "/api/pairing"));
 }
@@ -52,7 +54,9 @@ on("you", (you) => {
 onState(({ pairing, wood_fen, settings }) => {
   if (!trying || !pairing) return;
   const { square, lifted } = pairing;
-  const text = lifted ? t("Now put it back on {square}.", { square }) : t("Lift the piece on {square}.", { square });
+  const text = lifted
+    ? t("Now put it back on {square}.", { square })
+    : t("Lift the piece on {square}.", { square });
   setText(instruction, text);
   instruction.className = "headline";
   [steps.hidden, start.hidden] = [false, true];

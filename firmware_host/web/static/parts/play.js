@@ -24,7 +24,10 @@ async function draw() {
 
 async function resign() {
   const answers = { white: t("White resigns"), black: t("Black resigns") };
-  const side = await chosen(t("Give up this game?"), people(currentState()).map((who) => [who, answers[who]]));
+  const side = await chosen(
+    t("Give up this game?"),
+    people(currentState()).map((who) => [who, answers[who]]),
+  );
   if (side) command("resign", { side });
 }
 
@@ -73,7 +76,10 @@ function legend() {
     return h("li", {}, lamp, ROLES[role]);
   };
   onChange(
-    ({ lights, settings }) => [Object.keys(ROLES).filter((role) => Object.values(lights).includes(role)), settings.colours],
+    ({ lights, settings }) => [
+      Object.keys(ROLES).filter((role) => Object.values(lights).includes(role)),
+      settings.colours,
+    ],
     ([roles]) => fill(list, roles.map(entry)),
   );
   return list;

@@ -37,7 +37,11 @@ function help(name, label) {
 const group = (title, ...children) => h("section", { class: "stack group" }, h("h2", {}, title), children);
 
 export function mountSettings(root, simulator, voice) {
-  const colours = [["standard", t("Bright")], ["colour-blind", t("Colour-blind")], ["calm", t("Calm")]];
+  const colours = [
+    ["standard", t("Bright")],
+    ["colour-blind", t("Colour-blind")],
+    ["calm", t("Calm")],
+  ];
   const trace = group(
     t("Did the board misread a move?"),
     h("p", { class: "muted" }, t("Save what the sensors saw, and send the file with your report.")),
@@ -53,10 +57,18 @@ export function mountSettings(root, simulator, voice) {
       onOff("touch_move", t("Touch-move: a piece that is lifted must be moved")),
       onOff("turned", t("Turn the board: Black sits on White's side")),
     ),
-    group(t("Lights"), slider("brightness", t("Brightness"), 5), bound("colours", segments(t("Colours"), colours))),
+    group(
+      t("Lights"),
+      slider("brightness", t("Brightness"), 5),
+      bound("colours", segments(t("Colours"), colours)),
+    ),
     group(t("Voice"), slider("volume", t("Volume"), 0), onOff("say_every_move", t("Say every move")), voice),
     group(t("Phones and tablets"), devicesPart()),
     trace,
-    h("p", { class: "muted credit" }, t("Boardlight is free software (GPL). The pieces are by Colin Burnett.")),
+    h(
+      "p",
+      { class: "muted credit" },
+      t("Boardlight is free software (GPL). The pieces are by Colin Burnett."),
+    ),
   );
 }

@@ -17,7 +17,16 @@ export function mountStatus(root, panels) {
   const teaching = h("p");
   const headline = h("p", { class: "headline" });
   const problem = h("p", { class: "note warning problem" });
-  const words = h("div", { class: "stack", "aria-live": "polite" }, praise, teaching, headline, problem, notice(), waysOut());
+  const words = h(
+    "div",
+    { class: "stack", "aria-live": "polite" },
+    praise,
+    teaching,
+    headline,
+    problem,
+    notice(),
+    waysOut(),
+  );
   const again = newGameButton();
   const explain = button("", () => api("POST", "/api/ways-out"));
   const next = h("div", { class: "row slot" }, again, explain);
@@ -27,9 +36,12 @@ export function mountStatus(root, panels) {
     const fromPanel = panels.map((panel) => panel.headline?.(state)).find(Boolean);
     setText(praise, lesson?.praise.join(" ") ?? "");
     setText(teaching, lesson?.say ?? "");
-    setText(headline, lesson ? (lesson.instruction ?? "") : (fromPanel ?? state.menu?.prompt ?? state.status));
+    setText(
+      headline,
+      lesson ? (lesson.instruction ?? "") : (fromPanel ?? state.menu?.prompt ?? state.status),
+    );
     setText(problem, (lesson ?? state).problem ?? "");
-    headline.classList.toggle("long", headline.textContent.length > 60);
+    headline.classList.toggle("long", headline.textContent.length > 45);
     again.hidden = state.phase !== "over";
     explain.hidden = !state.can_explain || Boolean(state.ways_out);
     setText(explain, state.result ? t("Why is there no way out?") : t("Show the ways out"));
@@ -63,7 +75,10 @@ function waysOut() {
     (state) => state.ways_out,
     (ways) => {
       list.hidden = !ways;
-      fill(list, ways?.lines.map((line, n) => h("li", { "aria-current": n === ways.current }, line)));
+      fill(
+        list,
+        ways?.lines.map((line, n) => h("li", { "aria-current": n === ways.current }, line)),
+      );
     },
   );
   return list;
@@ -91,7 +106,10 @@ function promotion() {
         () => api("POST", "/api/game/promote", { piece: kind }),
         { "aria-pressed": kind === made },
       );
-    return [h("p", {}, t("What does the pawn become?")), h("div", { class: "tiles" }, [..."qrbn"].map(option))];
+    return [
+      h("p", {}, t("What does the pawn become?")),
+      h("div", { class: "tiles" }, [..."qrbn"].map(option)),
+    ];
   });
 }
 

@@ -13,7 +13,10 @@ function sensed(state) {
   const known = state.lesson?.standing ?? placement(state.wood_fen);
   if (state.phase === "over") return { pieces: known };
   const faulty = Object.keys(state.faults);
-  const squares = [...squaresOf(state.occupied).filter((at) => !faulty.includes(at)), ...faulty.filter((at) => known[at])];
+  const squares = [
+    ...squaresOf(state.occupied).filter((at) => !faulty.includes(at)),
+    ...faulty.filter((at) => known[at]),
+  ];
   const lifted = Object.keys(state.lights).filter((at) => state.lights[at] === "lifted" && known[at]);
   return {
     pieces: Object.fromEntries(squares.map((square) => [square, known[square] ?? "?"])),
@@ -76,5 +79,10 @@ export function mountTable(root, { tools, beside, options }) {
   onChange(blackIsNear, (black) => (flipped = black));
   simulator?.start(beside, options);
   onState(draw);
-  roving(board.grid, () => [...board.grid.querySelectorAll(".square")], 8, board.cells[flipped ? "e7" : "e2"]);
+  roving(
+    board.grid,
+    () => [...board.grid.querySelectorAll(".square")],
+    8,
+    board.cells[flipped ? "e7" : "e2"],
+  );
 }

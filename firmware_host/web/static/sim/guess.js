@@ -6,7 +6,10 @@ const REMEMBERED = 4;
 /** Returns the pieces on `squares`, and those that are now in the air, newest first. */
 export function guessPieces(before, inTheAir, squares, state) {
   const known = state.lesson?.standing ?? placement(state.wood_fen);
-  const left = (pieces) => Object.keys(pieces).filter((at) => !squares.includes(at)).map((at) => pieces[at]);
+  const left = (pieces) =>
+    Object.keys(pieces)
+      .filter((at) => !squares.includes(at))
+      .map((at) => pieces[at]);
   const loose = [...left(before), ...inTheAir];
   const oneLanded = squares.filter((square) => !before[square]).length === 1;
   const strayed = left(known).length === 1 ? left(known)[0] : "?";

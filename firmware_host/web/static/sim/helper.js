@@ -29,16 +29,27 @@ export function mountHelper(sim, beside, options) {
     tidy: t("Put the pieces where they belong"),
   };
   const work = { move: () => sim.carryOut(), finish: () => sim.finish() };
-  const act = () => (work[need(currentState(), sim)] ?? (() => sim.arrange()))();
+  function act() {
+    // The button is about to go, and must not take the keyboard's place with it.
+    if (helper.matches(":focus-visible")) sim.board.grid.querySelector('[tabindex="0"]').focus();
+    (work[need(currentState(), sim)] ?? (() => sim.arrange()))();
+  }
   const helper = button("", act, { class: "primary" });
-  const welcome = h("p", { class: "muted" }, t("Drag a piece, or tap it and then its new square. The board lights the way."));
+  const welcome = h(
+    "p",
+    { class: "muted" },
+    t("Drag a piece, or tap it and then its new square. The board lights the way."),
+  );
   const [automatic, offer] = [0, 1].map(() =>
     toggle(t("Move the opponent's pieces for me"), ({ target }) => {
       automatic.control.checked = offer.control.checked = target.checked;
       review();
     }),
   );
-  const sliding = toggle(t("Slide pieces instead of lifting them"), ({ target }) => (sim.sliding = target.checked));
+  const sliding = toggle(
+    t("Slide pieces instead of lifting them"),
+    ({ target }) => (sim.sliding = target.checked),
+  );
   let timer = null;
   let overdue = false;
 
@@ -58,7 +69,12 @@ export function mountHelper(sim, beside, options) {
     const asked = state.problem || Object.values(state.lights).includes("missing");
     helper.hidden = !needed || (needed === "tidy" && !overdue && !asked);
     setText(helper, labels[needed] ?? "");
-    welcome.hidden = state.phase !== "playing" || state.moves.length > 0 || sim.busy || !helper.hidden || Boolean(state.sim.hands);
+    welcome.hidden =
+      state.phase !== "playing" ||
+      state.moves.length > 0 ||
+      sim.busy ||
+      !helper.hidden ||
+      Boolean(state.sim.hands);
     offer.hidden = needed !== "move";
     if (needed === "move" && automatic.control.checked) sim.carryOut();
   }

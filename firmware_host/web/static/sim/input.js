@@ -39,11 +39,16 @@ function drag(sim, press, ended) {
   const { hand, board } = sim;
   const picture = piece(hand.piece, "dragged");
   const listening = new AbortController();
-  const under = ({ clientX: x, clientY: y }) => squareOf(document.elementsFromPoint(x, y).find((one) => board.grid.contains(one)));
+  const under = ({ clientX: x, clientY: y }) =>
+    squareOf(document.elementsFromPoint(x, y).find((one) => board.grid.contains(one)));
   picture.style.width = `${board.grid.clientWidth / 8}px`;
 
   function move(event) {
-    if (!hand.dragged && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < DRAG_PIXELS) return;
+    if (
+      !hand.dragged &&
+      Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < DRAG_PIXELS
+    )
+      return;
     if (sim.hand !== hand) return end(event);
     [picture.style.left, picture.style.top] = [`${event.clientX}px`, `${event.clientY}px`];
     if (!hand.dragged) {
@@ -63,7 +68,9 @@ function drag(sim, press, ended) {
   }
 
   for (const [type, handle] of Object.entries({ pointermove: move, pointerup: end, pointercancel: end })) {
-    addEventListener(type, (event) => event.pointerId === press.pointerId && handle(event), { signal: listening.signal });
+    addEventListener(type, (event) => event.pointerId === press.pointerId && handle(event), {
+      signal: listening.signal,
+    });
   }
 }
 
@@ -93,14 +100,17 @@ function listenToPointers(sim, surfaces) {
 
 function listenToKeys(sim) {
   const { grid } = sim.board;
-  const help = t("Arrow keys choose a square. Enter lifts a piece or puts it down, Escape puts it back, and Delete puts it in the tray.");
+  const help = t(
+    "Arrow keys choose a square. Enter lifts a piece or puts it down, Escape puts it back, and Delete puts it in the tray.",
+  );
   sim.board.element.append(h("p", { id: "keys", class: "keys" }, help));
   grid.setAttribute("aria-describedby", "keys");
   grid.addEventListener("keydown", (event) => {
     if (sim.busy || event.repeat) return;
     if (["Enter", " "].includes(event.key)) choose(sim, event.target);
     else if (event.key === "Escape" && sim.hand) sim.putBack();
-    else if (["Delete", "Backspace"].includes(event.key) && (sim.hand || pickUp(sim, event.target))) sim.putInTray();
+    else if (["Delete", "Backspace"].includes(event.key) && (sim.hand || pickUp(sim, event.target)))
+      sim.putInTray();
     else return;
     event.preventDefault();
   });

@@ -37,7 +37,8 @@ export class Magnets {
       const answer = await api("PUT", "/api/sim/sensors", { occupied });
       this.#movedAt = answer?.t ?? this.#movedAt;
       await sleep(linger ? GAP_MS : STEP_MS);
-      for (let ms = 0; linger && ms < UNSEEN_MS && currentState().occupied !== seen; ms += 20) await sleep(20);
+      for (let ms = 0; linger && ms < UNSEEN_MS && currentState().occupied !== seen; ms += 20)
+        await sleep(20);
       if (!--this.#waiting) this.onRest();
     });
     return this.#queue;

@@ -11,7 +11,8 @@ import { Magnets, asBuilt } from "./magnets.js";
 import { Tray } from "./tray.js";
 
 const CALM_MS = 300;
-const rekeyed = (pieces, move) => Object.fromEntries(Object.entries(pieces).map(([at, one]) => [move(at), one]));
+const rekeyed = (pieces, move) =>
+  Object.fromEntries(Object.entries(pieces).map(([at, one]) => [move(at), one]));
 
 const wanted = (state) => state.lesson?.wanted ?? placement(state.wood_fen);
 
@@ -113,7 +114,9 @@ export class Simulator {
   /** Do the rest of a castling or an en passant capture. */
   finish() {
     return this.#byItself(({ lights }) => {
-      const [from, to] = ["illegal", "missing"].map((role) => Object.keys(lights).find((at) => lights[at] === role));
+      const [from, to] = ["illegal", "missing"].map((role) =>
+        Object.keys(lights).find((at) => lights[at] === role),
+      );
       const piece = this.pieces[from] ?? (toMove(currentState().wood_fen) === "white" ? "R" : "r");
       return this.#carry(to ? { carried: [{ piece, from: from ?? to, to }] } : { victim: from, carried: [] });
     });
@@ -178,7 +181,9 @@ export class Simulator {
     if (this.busy || !this.#magnets.known) return;
     const squares = squaresOf(state.sim.magnets).map(asBuilt);
     const before = this.#carried;
-    this.#carried = (state.sim.hands?.held ?? []).filter(({ from }) => from).map(({ piece, from }) => ({ piece, from: asBuilt(from) }));
+    this.#carried = (state.sim.hands?.held ?? [])
+      .filter(({ from }) => from)
+      .map(({ piece, from }) => ({ piece, from: asBuilt(from) }));
     const standing = this.pieces;
     if (state.sim.hands) [this.hand, this.pieces] = [null, rekeyed(state.sim.hands.pieces, asBuilt)];
     else if (hexOf(squares) !== hexOf(this.#squares())) this.#guess(squares, state);
@@ -202,8 +207,11 @@ export class Simulator {
     this.#calm = null;
     const state = currentState();
     const here = occupancy(this.pieces);
-    if (this.hand || this.busy || state.sim.hands || !this.#magnets.known || state.lesson?.clear.length) return;
-    const agreed = [wanted(state), state.lesson?.standing].find((pieces) => pieces && occupancy(pieces) === here);
+    if (this.hand || this.busy || state.sim.hands || !this.#magnets.known || state.lesson?.clear.length)
+      return;
+    const agreed = [wanted(state), state.lesson?.standing].find(
+      (pieces) => pieces && occupancy(pieces) === here,
+    );
     if (!agreed) return;
     [this.pieces, this.#loose] = [{ ...agreed }, []];
     this.#show();

@@ -11,7 +11,11 @@ export class Tray {
   #slots = [..."KQRBNPpnbrqk"].map((letter) =>
     h("button", { type: "button", "data-spare": letter }, piece(letter), h("span", { class: "count" })),
   );
-  element = h("div", { class: "tray", role: "toolbar", "aria-label": t("Tray"), title: t("Tray") }, this.#slots);
+  element = h(
+    "div",
+    { class: "tray", role: "toolbar", "aria-label": t("Tray"), title: t("Tray") },
+    this.#slots,
+  );
 
   constructor() {
     this.element.dataset.invitation = t("Put it in the tray");
@@ -22,10 +26,14 @@ export class Tray {
     this.element.classList.toggle("open", Boolean(hand?.from && hand.dragged && !hand.over));
     for (const slot of this.#slots) {
       const letter = slot.dataset.spare;
-      const count = A_SET[letter.toLowerCase()] - [...inUse, hand?.piece].filter((one) => one === letter).length;
+      const count =
+        A_SET[letter.toLowerCase()] - [...inUse, hand?.piece].filter((one) => one === letter).length;
       slot.classList.toggle("none", count < 1);
       slot.classList.toggle("taken", hand?.piece === letter && !hand.from && !hand.dragged);
-      slot.setAttribute("aria-label", hand ? t("Put it in the tray") : `${PIECES[letter]}, ${Math.max(0, count)}`);
+      slot.setAttribute(
+        "aria-label",
+        hand ? t("Put it in the tray") : `${PIECES[letter]}, ${Math.max(0, count)}`,
+      );
       setText(slot.lastChild, count > 1 ? String(count) : "");
     }
   }
