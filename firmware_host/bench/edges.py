@@ -65,7 +65,7 @@ def cost_of_edges(games: int) -> Section:
             for touch in hands.move(board, move):
                 table.touch(touch.after, touch.occupied)
             board.push(move)
-        table.touch(2, board.occupied)
+        table.touch(10, board.occupied)  # until no hand could still be on its way
         costs += table.costs
         exact += table.hub.view.record.moves == tuple(move.uci() for move in board.move_stack)
     figures = [

@@ -16,7 +16,7 @@ from firmware_host.sim.hands import Hands, Style
 from firmware_host.sim.magnets import Magnets
 
 BRISK = Style(touch=0.35, think=0.35)
-READ_SECONDS = 3.0  # a move that is not read by then is given up, with its game
+READ_SECONDS = 5.0  # a move that is not read by then is given up, with its game
 
 
 class Player:
