@@ -37,14 +37,14 @@ class Beam:
     def find(self, line: Line) -> Reading | None:
         return next((reading for reading in self.readings if reading.line is line), None)
 
-    def sense(self, changed: Bitboard, shown: Line, *, after_rest: bool) -> None:
+    def sense(self, changed: Bitboard, shown: Line) -> None:
         trail = self._trail
         before, self._before = self._before, (changed, self.readings)
         if changed == trail.rang == before[0]:
             self.keep(before[1], shown)  # as if it had not been
             return
         self.readings = [noise(reading, changed, trail) for reading in self.readings]
-        jumped = after_rest and changed.bit_count() >= JUMP and changed & trail.occupied
+        jumped = trail.rested and changed.bit_count() >= JUMP and changed & trail.occupied
         missed = catch_up(self.best, trail, self._limits) if jumped else []
         self.grow(changed, shown)
         if missed:

@@ -25,14 +25,16 @@ BUSY = 1.5  # on top of that, while another piece was in hand: most people use o
 VISIT = Timed(0.2, 2.0)  # an empty square was touched: every slide does that
 GHOST = Timed(1.8, 6.0)  # the same, where no piece in hand could have passed
 UNSEEN = 2.5  # a square of the move never changed. Above LIFTED, or every piece in hand would capture
-BLUNDER = 1.5  # at most, on top of that, for a poor move: it picks the victim when nothing else does
+HIDDEN = 1.6  # the same for a square whose sensor is bad, where nothing else could be expected
+BLUNDER = 1.5  # at most, on top of either, for a poor move: it picks the victim when nothing else does
 TAKEBACK = 2.0
 UNDER_PROMOTION = 5.0  # below a stray and its home, so that a knight's jump corrects the queen
 PLAYING_ON = 3.0  # for each square that was wrong all through a move. It wears a wrong reading down
 MEANWHILE = Timed(0.1, 4.0)  # for each that went wrong during the move, as it briefly does in blitz
 OUT_OF_ORDER = Timed(2.0, 9.0)  # a move began, or ended, before the move that it answers
 LANDED_FIRST = Timed(0.5, 4.0)  # a piece was seen on its new square before it left the old
-BAD_SENSOR = 9.0  # a sensor is dead or stuck: cheaper than playing on past it for three moves
+BAD_SENSOR = 8.0  # a sensor is dead or stuck: cheaper than playing on past it for three moves
+LATELY_GOOD = 2.0  # at most, on top of that, if it was seen to work a moment ago
 UNWATCHED = 1.2  # for each move that is caught up, so that the shortest line wins
 
 # Counted only while they last.

@@ -65,9 +65,14 @@ def _in_hand(line: Line, holes: Bitboard) -> Disorder:
 def _half_done(line: Line, wrong: Bitboard) -> tuple[Bitboard, Bitboard] | None:
     """The occupancy and the squares of a move or takeback in several parts that is plainly under way."""
     strays = wrong & ~line.occupied
-    for option in line.all_options(wrong):
+    for option in line.all_options(wrong | line.board.kings):
         both_up = option.castling and option.origins & ~wrong == 0
-        if _in_parts(option) and not strays & ~option.squares and (strays or both_up):
+        if (
+            _in_parts(option)
+            and wrong & option.origins
+            and not strays & ~option.squares
+            and (strays or both_up)
+        ):
             return option.after, option.squares
     last, before = line.option, line.parent
     if not last or not before or not (_in_parts(last) or last.refilled):

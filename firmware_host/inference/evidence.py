@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import chess
 from chess import BB_SQUARES, Bitboard
@@ -29,7 +30,7 @@ def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tu
     for square in chess.scan_forward(option.squares & ~kept):
         t, lands = trail.since(square), after >> square & 1
         if hidden >> square & 1 or previous.used(square, t):
-            cost += costs.UNSEEN
+            cost += costs.HIDDEN if hidden >> square & 1 else costs.UNSEEN
             unseen |= bool(lands)
             continue
         began, done = min(began, t), max(done, t)
@@ -39,6 +40,8 @@ def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tu
             lifted = max(lifted, t)
     if not option.castling and landed < lifted:
         cost += costs.LANDED_FIRST.after(lifted - landed)
+    if not kept and after >> option.move.to_square & 1 and trail.lifted[option.move.to_square] > began:
+        cost += costs.BLINK.brief  # the piece had landed here once already, which passed for a visit
     for square in chess.scan_forward(kept & option.origins):
         lifted = max(lifted, trail.lifted[square])
     in_hand = lifted > previous.began
@@ -54,7 +57,7 @@ def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tu
             in_hand = False
             began, done = min(began, trail.lifted[square]), max(done, t)
         elif option.refilled & BB_SQUARES[square]:
-            cost += costs.UNSEEN
+            cost += costs.HIDDEN if hidden >> square & 1 else costs.UNSEEN
             unseen = True
     if done < began:
         return None
@@ -68,6 +71,11 @@ def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tu
     return cost, Step(previous, began, done, option.squares, done, unseen)
 
 
+def bad_sensor(square: Bitboard, trail: Trail) -> float:
+    minutes = (trail.still_since - trail.since(chess.lsb(square))) / 60
+    return costs.BAD_SENSOR + costs.LATELY_GOOD / (1 + max(0.0, minutes))
+
+
 def stale(wrong: Bitboard, step: Step, trail: Trail) -> Bitboard:
     """Those of the `wrong` squares that were so before the step began."""
     return sum(BB_SQUARES[square] for square in chess.scan_forward(wrong) if trail.since(square) < step.began)
@@ -79,8 +87,11 @@ def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
     mended = changed & ~(line.occupied ^ occupied | trail.rang | reading.blamed)
     if not mended and not reading.blamed & changed:
         return reading
-    cost = reading.cost
+    cost, step = reading.cost, reading.step
     for square in chess.scan_forward(mended):
+        if step.unseen and line.option and line.option.move.to_square == square:
+            step = replace(step, unseen=False)  # the piece was put down again, as the board asks
+            continue
         if occupied >> square & 1:
             price = costs.BLINK
             cost += costs.BUSY * bool(reading.wrong(trail) & ~occupied)
@@ -89,4 +100,4 @@ def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
         else:
             price = costs.GHOST
         cost += price.after(trail.lasted(square))
-    return Reading(line, cost, reading.step, reading.blamed & ~changed, reading.guess)
+    return Reading(line, cost, step, reading.blamed & ~changed, reading.guess)

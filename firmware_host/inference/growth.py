@@ -8,7 +8,7 @@ import chess
 from chess import Bitboard
 
 from firmware_host.inference import costs
-from firmware_host.inference.evidence import stale, weigh
+from firmware_host.inference.evidence import bad_sensor, stale, weigh
 from firmware_host.inference.limits import Limits
 from firmware_host.inference.line import Option
 from firmware_host.inference.reading import Reading, Step
@@ -29,13 +29,12 @@ class Growth:
         self._best = min(rank for rank, _ in self.ranked)
 
     def grow(self, changed: Bitboard) -> None:
-        trail = self._trail
         readings = [reading for _, reading in self.ranked]
+        leader = min(self.ranked, key=lambda pair: pair[0])[1]
         for reading in readings:
             self._play(reading, changed, CHAIN)
             self._take_back(reading, changed, CHAIN)
-        leader = readings[0]
-        if changed & trail.occupied and self._best > leader.cost + costs.LIFTED and not leader.blamed:
+        if not leader.blamed:
             self._blame(leader, changed)
 
     def _add(self, reading: Reading) -> None:
@@ -95,7 +94,7 @@ class Growth:
         if (playing_on := cost + costs.PLAYING_ON * old.bit_count()) < bound:
             yield Reading(line.child(option), playing_on, step, reading.blamed, guess)
         if old.bit_count() == 1 and not reading.blamed and cost + costs.BAD_SENSOR < bound:
-            yield Reading(line.child(option), cost + costs.BAD_SENSOR, step, old, guess)
+            yield Reading(line.child(option), cost + bad_sensor(old, trail), step, old, guess)
 
     def _take_back(self, reading: Reading, changed: Bitboard, chain: int) -> None:
         line, trail = reading.line, self._trail
@@ -116,19 +115,21 @@ class Growth:
             self._take_back(back, chess.BB_ALL, chain - 1)
 
     def _blame(self, reading: Reading, changed: Bitboard) -> None:
-        """A piece has landed that fits no move. Perhaps it answers a move that a bad sensor half hid."""
+        """The other side is playing out of turn. Perhaps it answers a move that a bad sensor half hid."""
         line, trail = reading.line, self._trail
         board, wrong = line.board, reading.wrong(trail)
-        if not wrong & board.occupied_co[not board.turn]:
+        theirs = board.occupied_co[not board.turn]
+        if changed & trail.occupied:
+            out_of_turn = wrong & theirs and self._best > reading.cost + costs.LIFTED
+        else:
+            victims = any(option.squares & changed for option in line.all_options(wrong))
+            out_of_turn = wrong & changed & theirs and not victims and trail.rested
+        if not out_of_turn:
             return
         for option in line.all_options():
             suspect = (option.after ^ trail.occupied) & option.squares & ~trail.ignored
-            if suspect.bit_count() != 1 or suspect & changed:
-                continue
-            blaming = Reading(line, reading.cost + costs.BAD_SENSOR - costs.UNSEEN, reading.step, suspect)
-            for played in self._played(blaming, option):
-                self._play(played, changed, 1)
-                for capture in self._agreeing(played):
-                    if capture.refilled & suspect:
-                        for answered in self._played(played, capture):
-                            self._play(answered, changed, 1)
+            if suspect.bit_count() == 1 and not suspect & changed:
+                cost = reading.cost + bad_sensor(suspect, trail) - costs.HIDDEN
+                for played in self._played(Reading(line, cost, reading.step, suspect), option):
+                    self._add(played)
+                    self._play(played, changed, 1)

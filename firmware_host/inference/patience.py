@@ -12,7 +12,6 @@ from firmware_host.inference.trail import Trail
 from firmware_host.inference.worth import loses_piece
 
 # Seconds.
-GLANCE = 0.25  # a board that has been still for this long is at rest
 PASSING = 0.45  # a sliding piece holds a sensor for less than this
 HESITATING = 2.5  # a hand that stops on its way goes on within this
 ASK = 6.0  # a piece that stays away for this long may have landed unseen

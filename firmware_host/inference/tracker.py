@@ -14,9 +14,9 @@ from firmware_host.inference.catch_up import catch_up
 from firmware_host.inference.disorder import Disorder, assess, way_back
 from firmware_host.inference.limits import Limits
 from firmware_host.inference.line import Line
-from firmware_host.inference.patience import ASK, GLANCE, HESITATING, PASSING, wait_for
+from firmware_host.inference.patience import ASK, HESITATING, PASSING, wait_for
 from firmware_host.inference.reading import Reading, Step
-from firmware_host.inference.trail import Trail
+from firmware_host.inference.trail import GLANCE, Trail
 from firmware_host.sensing.timers import Timers
 
 START = chess.Board().occupied
@@ -74,8 +74,7 @@ class Tracker:
 
     def sense(self, t: float, occupied: Bitboard) -> None:
         trail, shown = self.trail, self.shown
-        rested = t - trail.still_since >= GLANCE
-        if rested and not self.waiting:
+        if t - trail.still_since >= GLANCE and not self.waiting:
             wrong = shown.wrong(trail)
             if not wrong & trail.occupied and wrong.bit_count() <= 1:
                 self._good = shown, self._beam.readings
@@ -84,7 +83,7 @@ class Tracker:
         if shown.blamed & changed:
             self.shown = Reading(shown.line, shown.cost, shown.step)
         if changed and not self.waiting:
-            self._beam.sense(changed, shown.line, after_rest=rested)
+            self._beam.sense(changed, shown.line)
 
     def reconsider(self) -> None:
         """The limits or the ignored sensors have changed."""
@@ -129,7 +128,7 @@ class Tracker:
         if self._is_set_up_again(timers):
             self.set_up_again = True
             return
-        if not self.waiting and self._beam.best.wrong(self.trail).bit_count() >= MESS:
+        if not self.waiting and self._is_a_mess():
             self._show(self._good[0])
             self.waiting = True
         self._rewind(timers)
@@ -149,6 +148,10 @@ class Tracker:
             self.disorder = Disorder()
         else:
             self.disorder = assess(self.shown, self.trail, timers, excused=self.holding)
+
+    def _is_a_mess(self) -> bool:
+        wrong = (reading.wrong(self.trail).bit_count() for reading in self._beam.readings)
+        return next(wrong) >= MESS and all(count > 1 for count in wrong)
 
     def _still(self, timers: Timers, seconds: float) -> bool:
         return timers.reached(self.trail.still_since + seconds)

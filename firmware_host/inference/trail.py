@@ -9,6 +9,7 @@ from chess import Bitboard
 
 # A reed can open again as the magnet settles over it. No hand lifts a piece so soon after placing it.
 RING_REST, RING_GAP = 0.06, 0.1
+GLANCE = 0.25  # a board that has been still for so many seconds is at rest
 
 
 class Trail:
@@ -18,6 +19,7 @@ class Trail:
         self.lifted = [-math.inf] * 64
         self.landed = [-math.inf] * 64
         self.still_since = -math.inf
+        self.rested = False  # whether the board was at rest before the last change
         self.rang: Bitboard = 0  # landings of the last change that were only the end of such a ringing
         self._lifted_before = [-math.inf] * 64
 
@@ -33,7 +35,7 @@ class Trail:
             else:
                 self.landed[square] = t
         if changed := changed & ~self.ignored:
-            self.still_since = t
+            self.rested, self.still_since = t - self.still_since >= GLANCE, t
         return changed
 
     def since(self, square: chess.Square) -> float:

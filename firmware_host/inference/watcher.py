@@ -32,7 +32,7 @@ class Watcher:
         self._health = Health()
         self._may_stand: Sequence[Line] = [line]  # until the sensors have said which does
         self._blind = False
-        self._excused = line.ply
+        self._accounted = line.ply
 
     @property
     def deadline(self) -> float | None:
@@ -50,7 +50,7 @@ class Watcher:
         """Another game, once its pieces are set up."""
         self.tracker = Tracker(line, limits, self.trail, blamed=self.tracker.shown.blamed)
         self._may_stand = [line] if self.raw is None else []
-        self._excused = line.ply
+        self._accounted = line.ply
 
     def resume(self, lines: Sequence[Line], limits: Limits) -> None:
         """A game that was under way, with the pieces last seen at one of `lines`."""
@@ -62,7 +62,7 @@ class Watcher:
             self._debouncer.steady = raw
         else:
             self._debouncer.flip(t, raw ^ self.raw)
-            self._health.flip(t, raw ^ self.raw, in_game=not self.suspended)
+            self._health.flip(t, raw ^ self.raw, lost=self.tracker.waiting, in_game=not self.suspended)
         self.raw = raw
 
     def turn(self, raw: Bitboard) -> None:
@@ -94,7 +94,11 @@ class Watcher:
             tracker.reconsider()
         self._may_stand, self._blind = [], False
         tracker.review(timers)
-        self._excuse_moves()
+        self._account_for_moves(timers.now)
+        if changed & trail.occupied and changed == tracker.shown.wrong(trail):
+            self._health.appeared(timers.now, chess.lsb(changed))
+        if self._health.chattering | self.dead != trail.ignored:
+            self.step(timers)
         return changed
 
     def faults(self) -> dict[chess.Square, Fault]:
@@ -108,9 +112,13 @@ class Watcher:
             faults.setdefault(chess.lsb(blamed), "stuck" if blamed & self.trail.occupied else "dead")
         return faults
 
-    def _excuse_moves(self) -> None:
-        tracker = self.tracker
-        if tracker.settled > self._excused:
-            for line in tracker.line.back_to(tracker.settled).since(self._excused):
-                self._health.excuse(line.option.squares if line.option else 0)
-        self._excused = tracker.settled
+    def _account_for_moves(self, t: float) -> None:
+        line = self.tracker.line
+        if line.ply > self._accounted:
+            squares = 0
+            for step in line.since(self._accounted):
+                assert step.option
+                move = step.option.move
+                squares |= step.option.squares | chess.between(move.from_square, move.to_square)
+            self._health.moved(t, squares)
+        self._accounted = line.ply

@@ -1,4 +1,4 @@
-"""Notices sensors that change more often than any hand would make them."""
+"""Notices sensors that change in a way that no hand would make them."""
 
 from __future__ import annotations
 
@@ -6,19 +6,23 @@ from collections import deque
 
 import chess
 
-BOUNCE = 0.015  # seconds within which a square's changes count as one
-BURST, BURST_SECONDS = 16, 1.5  # so many changes in so short a time are no hand's
-NAG, NAG_SECONDS = 40, 120.0  # nor are so many, with no move to show for them
+ONE_TOUCH = 0.06  # seconds within which a square's changes count as one
+# So many changes, within so many seconds:
+BURST = 14, 1.5  # are too quick for a hand
+ASIDE = 10, 30.0  # are too many beside a game that goes on elsewhere
+HAUNTED = 5, 30.0  # are too many for a square on which a piece appears from nowhere
+NAG = 40, 120.0  # are too many with nothing else going on
 CALM = 10  # a sensor is trusted again after this many of its usual gaps in silence
-CALM_SECONDS = (0.5, 20.0)  # at least, at most
+CALM_SECONDS = 0.5, 20.0  # at least, at most
 FLOOD = 5  # this many at once are not bad sensors, but floating inputs
 
 
 class Health:
     def __init__(self) -> None:
         self.chattering: chess.Bitboard = 0
-        self._flips = [deque[float](maxlen=NAG) for _ in chess.SQUARES]
+        self._flips = [deque[float](maxlen=NAG[0]) for _ in chess.SQUARES]  # that no move accounts for
         self._calm_at: dict[chess.Square, float] = {}
+        self._last, self._in_a_row = -1, 0
 
     @property
     def flooded(self) -> bool:
@@ -28,30 +32,45 @@ class Health:
     def deadline(self) -> float | None:
         return min(self._calm_at.values(), default=None)
 
-    def flip(self, t: float, squares: chess.Bitboard, *, in_game: bool) -> None:
-        """Outside a game there are no moves to excuse a busy square, so only a burst counts."""
+    def flip(self, t: float, squares: chess.Bitboard, *, lost: bool, in_game: bool) -> None:
+        """`lost` is when no position stands. Outside a game, as in a lesson, only a burst counts."""
         for square in chess.scan_forward(squares):
             flips = self._flips[square]
-            if flips and t - flips[-1] < BOUNCE:
+            if flips and t - flips[-1] < ONE_TOUCH:
                 continue
             flips.append(t)
-            while not in_game and len(flips) > BURST:
-                flips.popleft()
-            if len(flips) < BURST:
-                continue
-            burst = t - flips[-BURST]
-            nags = len(flips) == NAG and t - flips[0] < NAG_SECONDS
-            if burst < BURST_SECONDS or nags or square in self._calm_at:
-                self._calm_at[square] = t + min(max(CALM * burst / BURST, CALM_SECONDS[0]), CALM_SECONDS[1])
-                self.chattering |= chess.BB_SQUARES[square]
+            self._last, self._in_a_row = square, self._in_a_row + 1 if square == self._last else 1
+            nags = in_game and (lost or self._in_a_row >= NAG[0]) and self._exceeds(square, t, NAG)
+            if nags or square in self._calm_at or self._exceeds(square, t, BURST):
+                self._distrust(square)
 
-    def excuse(self, squares: chess.Bitboard) -> None:
+    def moved(self, t: float, squares: chess.Bitboard) -> None:
         """A move accounts for what these squares did."""
-        for square in chess.scan_forward(squares & ~self.chattering):
-            self._flips[square].clear()
+        for square, flips in enumerate(self._flips):
+            if squares >> square & 1 and square not in self._calm_at:
+                flips.clear()
+            elif len(flips) >= ASIDE[0] and self._exceeds(square, t, ASIDE):
+                self._distrust(square)
+        self.advance(t)  # a square that has long been quiet is not held to account now
+
+    def appeared(self, t: float, square: chess.Square) -> None:
+        """A piece stands on this square, and none is missing."""
+        if self._exceeds(square, t, HAUNTED):
+            self._distrust(square)
 
     def advance(self, t: float) -> None:
         for square in [square for square, due in self._calm_at.items() if due <= t]:
             del self._calm_at[square]
             self._flips[square].clear()
             self.chattering &= ~chess.BB_SQUARES[square]
+
+    def _exceeds(self, square: chess.Square, t: float, limit: tuple[int, float]) -> bool:
+        flips = self._flips[square]
+        return len(flips) >= limit[0] and t - flips[-limit[0]] < limit[1]
+
+    def _distrust(self, square: chess.Square) -> None:
+        flips = self._flips[square]
+        count = min(len(flips), ASIDE[0])
+        gap = (flips[-1] - flips[-count]) / count
+        self._calm_at[square] = flips[-1] + min(max(CALM * gap, CALM_SECONDS[0]), CALM_SECONDS[1])
+        self.chattering |= chess.BB_SQUARES[square]
