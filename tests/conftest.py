@@ -26,7 +26,7 @@ def wood(tmp_path):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
-    """`.ci/run` installs every program, so there a skip is a failure. Only the shared material may be absent."""
+    """`.ci/run` installs every program, so a skip fails there. Only the shared material may be absent."""
     report = yield
     if report.skipped and os.environ.get("BOARDLIGHT_NO_SKIPS") and NO_SHARED not in str(report.longrepr):
         report.outcome = "failed"

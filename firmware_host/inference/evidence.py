@@ -40,7 +40,11 @@ def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tu
             lifted = max(lifted, t)
     if not option.castling and landed < lifted:
         cost += costs.LANDED_FIRST.after(lifted - landed)
-    if not kept and after >> option.move.to_square & 1 and trail.lifted[option.move.to_square] > began:
+    if (
+        not (kept or option.castling)
+        and after >> option.move.to_square & 1
+        and trail.lifted[option.move.to_square] > began
+    ):
         cost += costs.BLINK.brief  # the piece had landed here once already, which passed for a visit
     for square in chess.scan_forward(kept & option.origins):
         lifted = max(lifted, trail.lifted[square])
@@ -89,8 +93,14 @@ def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
         return reading
     cost, step = reading.cost, reading.step
     for square in chess.scan_forward(mended):
-        if step.unseen and line.option and line.option.move.to_square == square:
-            step = replace(step, unseen=False)  # the piece was put down again, as the board asks
+        if (
+            line.option
+            and line.option.move.to_square == square
+            and occupied >> square & 1
+            and not reading.wrong(trail)
+        ):
+            # The piece was put down again where this reading has it, which is how a player settles a doubt.
+            cost, step = cost - costs.BLUNDER * step.unseen, replace(step, unseen=False)
             continue
         if occupied >> square & 1:
             price = costs.BLINK

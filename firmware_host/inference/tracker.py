@@ -174,7 +174,8 @@ class Tracker:
     def _way_back(self) -> Disorder:
         """To the game's position, unless the pieces are being set up for another."""
         wrong, to_start = self.shown.wrong(self.trail), self._off(START)
-        again = self.finished or to_start.bit_count() < wrong.bit_count() >= MESS
+        homeward = not self.trail.occupied & to_start and to_start.bit_count() < wrong.bit_count()
+        again = self.finished or (homeward and wrong.bit_count() >= MESS)
         if again and self.begun and self.limits.may_restart():
             return way_back(START, to_start)
         return way_back(self.line.occupied, wrong)
@@ -254,7 +255,7 @@ class Tracker:
         if best.line.ply == fork.ply + 1 and best.step.squares & self._absent and not self._trusting:
             return  # the piece is on its way to its place
         if fork is not self.line and not self._may_correct(best, fork, timers):
-            self.holding = not wrong
+            self.holding = not wrong or not self._still(timers, HESITATING)
         elif fork is best.line or self._hand_is_done(best, timers):
             self._show(best)
         else:

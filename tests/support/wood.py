@@ -6,11 +6,13 @@ from firmware_host.daemon.hub import Hub
 from firmware_host.game.commands import Start
 from firmware_host.game.record import Record
 
+START = chess.Board().occupied
+
 
 class Wood:
     """Hands and sensors around a real `Hub`. Call `power_on` once any services are attached."""
 
-    def __init__(self, data_dir, occupied=chess.Board().occupied, settings=None):
+    def __init__(self, data_dir, occupied=START, settings=None):
         self.t = 0.0
         self.occupied = occupied
         self.hub = Hub(lambda: self.t, data_dir, settings)

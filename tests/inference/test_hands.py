@@ -1,0 +1,80 @@
+"""Gestures, at several speeds."""
+
+import pytest
+
+from firmware_host.game.events import Illegal, Moved, Undone
+
+CAPTURE = "rnbqkbnr/ppp1pppp/8/3p4/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2"
+CASTLING = "r3k2r/pp4pp/8/8/8/8/PP4PP/R3K2R w KQkq - 0 1"
+PASSANT = "6k1/7p/8/1pP5/8/8/8/6K1 w - b6 0 2"
+PROMOTION = "1r6/2P4p/7k/8/8/8/P7/4K3 w - - 0 1"
+VICTIMS = "6k1/7p/2n1b3/8/3N4/8/P7/6K1 w - - 0 1"
+GESTURES = {
+    "slide": (None, "-d2 +d3 -d3 +d4", "d2d4"),
+    "slide that lands before it lifts": (None, "+d3 -d2 +d4 -d3", "d2d4"),
+    "dragged knight": (None, "-g1 +f3 -f3 +h3", "g1h3"),
+    "change of mind": (None, "-d2 +d4 | -d4 +d3 | -d7 +d5", "d2d3 d7d5"),
+    "reply lifted early": (None, "-d2 -d7 +d4 +d5", "d2d4 d7d5"),
+    "reply lands first": (None, "-d2 -g8 +f6 +d4", "d2d4 g8f6"),
+    "capture, attacker first": (CAPTURE, "-e4 -d5 +d5", "e4d5"),
+    "capture, victim first": (CAPTURE, "-d5 -e4 +d5", "e4d5"),
+    "recapture begun early": (CAPTURE, "-e4 -d5 -d8 +d5 -d5 +d5", "e4d5 d8d5"),
+    "two unseen captures": (CAPTURE, "-e4 | -d8 | -b1 +c3", "e4d5 d8d5 b1c3"),
+    "victim lifted and spared": (CAPTURE, "-e4 -d5 +e4 +d5 | -g1 +f3", "g1f3"),
+    "castling": (CASTLING, "-e1 +c1 -a1 +d1", "e1c1"),
+    "castling, rook first": (CASTLING, "-a1 +d1 -e1 +c1", "e1c1"),
+    "castling, both lifted": (CASTLING, "-e1 -h1 +f1 +g1", "e1g1"),
+    "castling, both slide": (CASTLING, "-a1 +b1 -b1 +c1 -c1 +d1 -e1 +c1", "e1c1"),
+    "en passant, victim last": (PASSANT, "-c5 +b6 | -b5", "c5b6"),
+    "en passant taken back": (PASSANT, "-c5 +b6 -b5 | -b6 +c5 | +b5", ""),
+    "promotion by capture": (PROMOTION, "-c7 -b8 +b8", "c7b8q"),
+    "promotion taken back": (PROMOTION, "-c7 +c8 | -c8 +c7 | -a2 +a3", "a2a3"),
+    "knight shown by its jump": (PROMOTION, "-c7 +c8 | -b8 +b2 | -c8 +e7", "c7c8n b8b2 c8e7"),
+    "unseen victim shown by later play": (
+        VICTIMS,
+        "-d4 | -h7 +h6 | -a2 +a3 | -e6 +d5",
+        "d4c6 h7h6 a2a3 e6d5",
+    ),
+    "the other unseen victim": (VICTIMS, "-d4 | -h7 +h6 | -a2 +a3 | -c6 +a5", "d4e6 h7h6 a2a3 c6a5"),
+    "four takebacks": (
+        None,
+        "-e2 +e4 | -e7 +e5 | -g1 +f3 | -b8 +c6 | -f1 +c4 | -c4 +f1 -c6 +b8 -f3 +g1 -e5 +e7",
+        "e2e4",
+    ),
+    "takeback, then another square": (None, "-g1 +f3 | -e7 +e5 | -e5 +e7 | -f3 +h3 | -d7 +d5", "g1h3 d7d5"),
+}
+
+
+@pytest.mark.parametrize("pace", [0.08, 0.4, 0.65])
+@pytest.mark.parametrize(("fen", "script", "moves"), GESTURES.values(), ids=GESTURES)
+def test_a_gesture_is_read_with_no_alarm(wood, fen, script, moves, pace):
+    if fen:
+        wood.start(fen)
+    wood.hands(script.replace(" -", f" {pace} -").replace(" +", f" {pace} +")).wait(3)
+    assert (wood.moves, wood.seen(Illegal)) == (moves, [])
+
+
+def test_a_move_through_the_air_is_shown_at_once(wood):
+    assert wood.hands("-e2 +e4 0.01").moves == "e2e4"
+
+
+def test_a_sliding_piece_makes_no_move_on_its_way(wood):
+    wood.play("e2e4 e7e5").hands("-f1 0.1 +e2 0.3 -e2 0.3 +d3 0.3 -d3 0.3 +c4 1")
+    assert [event.san for event in wood.seen(Moved)] == ["e4", "e5", "Bc4"]
+
+
+def test_a_slide_that_stops_is_corrected_and_was_never_settled(wood):
+    wood.hands("-e2 +e3 1.5")
+    assert (wood.moves, wood.view.settled) == ("e2e3", 0)
+    wood.hands("-e3 +e4 3")
+    assert (wood.moves, wood.view.settled, len(wood.seen(Undone))) == ("e2e4", 1, 1)
+
+
+def test_a_reply_settles_the_move_before_it(wood):
+    wood.hands("-e2 +e3 -e7 +e6 0.5")
+    assert (wood.moves, wood.view.settled) == ("e2e3 e7e6", 1)
+
+
+def test_a_piece_held_for_a_minute_has_captured_nothing(wood):
+    wood.start(CAPTURE).hands("-e4 60 +e5 1")
+    assert [event.san for event in wood.seen(Moved)] == ["e5"]
