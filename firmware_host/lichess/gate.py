@@ -23,9 +23,10 @@ PROMOTION = 10.0  # time to hear the question and answer it
 SHARE_OF_CLOCK = 0.1  # no wait takes more of the time left: a fallen flag is worse than a risk
 
 _TOGETHER = 0.3  # two pieces that rise this close in time may have been knocked over
+_SPIKE = 0.015  # a square that is empty for one slow scan may never have been empty
 _TAP = 0.15  # a shorter lift of the king may be a flickering sensor
 
-Awaits = Literal["pieces", "promotion", "confirmation", "time"]
+Awaits = Literal["pieces", "capture", "promotion", "confirmation", "time"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,7 @@ class Gate:
         self._followed = self._still_since = -math.inf
         self._lifted = [-math.inf] * 64
         self._landed = [-math.inf] * 64
+        self._refilled = [-math.inf] * 64  # like `_landed`, but not after a mere spike
         self._king_up: tuple[str, ...] | None = None  # each of these is the record that it holds for
         self._confirmed: tuple[str, ...] | None = None
         self._barred: tuple[str, ...] | None = None
@@ -64,6 +66,9 @@ class Gate:
                 self._watch_the_king(event, view)
                 for square in chess.scan_forward(self._occupied ^ event.occupied):
                     (self._landed if event.occupied >> square & 1 else self._lifted)[square] = event.t
+                for square in chess.scan_forward(event.occupied & ~self._occupied):
+                    if event.t - self._lifted[square] >= _SPIKE:
+                        self._refilled[square] = event.t
                 self._occupied, self._still_since = event.occupied, event.t
         if self._confirmed != view.record.moves:
             self._confirmed = None
@@ -93,6 +98,8 @@ class Gate:
             return "pieces", math.inf
         if ask or self._barred == moves or not self._witnessed(view, move):
             return "confirmation", math.inf
+        if self._refilled[move.to_square] < self._lifted[move.from_square] <= self._landed[move.to_square]:
+            return "capture", math.inf  # only a spike says that the piece is not still in the hand
         if view.settled == len(moves):
             return "time", self._after(self._hold if self._may_be_unfinished(move) else BRIEF, view)
         return ("promotion", self._after(PROMOTION, view)) if move.promotion else ("pieces", math.inf)

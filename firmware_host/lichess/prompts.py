@@ -9,6 +9,9 @@ from firmware_host.lichess.sender import Sender
 from firmware_host.lights.roles import Role
 from firmware_host.words import Message, msg
 
+_SENT_BY_THE_KING = ("confirmation", "promotion")
+_SPOKEN = (*_SENT_BY_THE_KING, "capture")
+
 
 class Prompter:
     def __init__(self, hub: Hub) -> None:
@@ -24,9 +27,9 @@ class Prompter:
         self._hub.warn("lichess-stream", outage)
         self._hub.warn("lichess-move", sender.trouble)
         self._say([message for message in (outage, sender.trouble, *news) if message])
-        asking = move is not None and move.awaits in ("confirmation", "promotion")
-        self._light(view.position.king(view.position.turn) if asking else None)
-        if asking and self.prompt and self._asked != (view.record.moves[:-1], self.prompt):
+        awaits = move.awaits if move else None
+        self._light(view.position.king(view.position.turn) if awaits in _SENT_BY_THE_KING else None)
+        if awaits in _SPOKEN and self.prompt and self._asked != (view.record.moves[:-1], self.prompt):
             self._asked = (view.record.moves[:-1], self.prompt)  # once a turn, however the pieces are handled
             self._hub.say(self.prompt)
 
@@ -55,6 +58,8 @@ def _prompt(move: Candidate | None) -> Message | None:
         return msg("To send your move, lift your opponent's king and put it back.")
     if move.awaits == "promotion":
         return msg("Leave the board still for a queen. For another piece, hold it and tap your own king.")
+    if move.awaits == "capture":
+        return msg("If you have captured, lift the capturing piece and put it back.")
     if move.awaits == "pieces":
         return msg("Your move is sent once the board is sure of it.")
     return msg("Your move is about to be sent.")

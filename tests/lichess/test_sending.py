@@ -74,6 +74,17 @@ async def test_a_capture_that_the_sensor_missed_waits_until_it_is_shown(online):
     await is_sent(online, "-d5 +d5 1", "e4d5")
 
 
+async def test_a_spike_under_a_victim_is_not_a_capture(online):
+    await online.join(moves="e2e4 d7d5")
+    await nothing_is_sent(online, "-e4 1 -d5 0.01 +d5 30")
+    await is_sent(online, "+e5 1", "e4e5")
+
+
+async def test_the_quickest_capture_is_sent(online):
+    await online.join(moves="e2e4 d7d5")
+    await is_sent(online, "-e4 1 -d5 0.02 +d5 1", "e4d5")
+
+
 async def test_a_guess_is_not_sent_even_by_the_king(online, wood):
     await online.join(moves="e2e4 e7e5 f1c4 b8c6 d1h5 g8f6")
     await nothing_is_sent(online, "-h5 30")
