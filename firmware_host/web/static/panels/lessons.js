@@ -43,16 +43,16 @@ function drawControls() {
   if (!lesson) return;
   const finished = lesson.stage === "finished";
   const place = t("Step {step} of {steps}", { step: lesson.step, steps: lesson.steps });
-  const next = lesson.next && (finished ? t("Next lesson") : t("Skip this lesson"));
+  const onward = (label, kind) => lesson.next && button(label, () => begin(lesson.next), { class: kind });
   redraw(
     controls,
     h("div", { class: "spread" }, h("h2", { tabindex: "-1" }, lesson.title), finished ? tick() : h("span", {}, place)),
     h(
       "div",
       { class: "row" },
-      next && button(next, () => begin(lesson.next), { class: finished ? "primary" : null }),
-      !finished && button(t("Say it again"), () => api("POST", "/api/lesson/repeat")),
+      finished ? onward(t("Next lesson"), "primary") : button(t("Say it again"), () => api("POST", "/api/lesson/repeat")),
       button(t("Back to the game"), () => api("DELETE", "/api/lesson")),
+      !finished && onward(t("Skip this lesson"), "quiet"),
     ),
   );
 }
