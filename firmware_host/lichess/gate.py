@@ -64,11 +64,7 @@ class Gate:
         for event in events:
             if isinstance(event, Sensed) and event.occupied != self._occupied:
                 self._watch_the_king(event, view)
-                for square in chess.scan_forward(self._occupied ^ event.occupied):
-                    (self._landed if event.occupied >> square & 1 else self._lifted)[square] = event.t
-                for square in chess.scan_forward(event.occupied & ~self._occupied):
-                    if event.t - self._lifted[square] >= _SPIKE:
-                        self._refilled[square] = event.t
+                self._note_edges(event)
                 self._occupied, self._still_since = event.occupied, event.t
         if self._confirmed != view.record.moves:
             self._confirmed = None
@@ -89,6 +85,15 @@ class Gate:
         if not moves or moves[:-1] != self._line or view.record.player(self._before.turn).kind != "human":
             return None
         return Candidate(moves[-1], view.sans[-1], *self._verdict(view, chess.Move.from_uci(moves[-1]), ask))
+
+    def _note_edges(self, event: Sensed) -> None:
+        for square in chess.scan_forward(self._occupied & ~event.occupied):
+            if event.t - self._landed[square] >= _SPIKE:
+                self._lifted[square] = event.t
+        for square in chess.scan_forward(event.occupied & ~self._occupied):
+            self._landed[square] = event.t
+            if event.t - self._lifted[square] >= _SPIKE:
+                self._refilled[square] = event.t
 
     def _verdict(self, view: View, move: chess.Move, ask: bool) -> tuple[Awaits, float]:
         moves = view.record.moves
@@ -117,11 +122,18 @@ class Gate:
         return self._lifted[move.from_square] >= self._followed
 
     def _may_be_unfinished(self, move: chess.Move) -> bool:
-        if _begins_castling(self._before, move):
+        if _begins_castling(self._before, move) or self._reply_unseen():
             return True
         if self._before.is_capture(move):
             return abs(self._lifted[move.from_square] - self._lifted[move.to_square]) < _TOGETHER
         return _could_go_on(self._before, move) and not self._carried(move)
+
+    def _reply_unseen(self) -> bool:
+        """Whether the opponent's piece went up and was never seen to land: it may just have fallen over."""
+        if not self._line:
+            return False
+        reply = chess.Move.from_uci(self._line[-1])
+        return self._refilled[reply.to_square] < self._followed <= self._lifted[reply.from_square]
 
     def _carried(self, move: chess.Move) -> bool:
         """Whether the piece is known to have come through the air: it passed squares and touched none."""

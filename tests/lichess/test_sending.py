@@ -80,6 +80,21 @@ async def test_a_spike_under_a_victim_is_not_a_capture(online):
     await is_sent(online, "+e5 1", "e4e5")
 
 
+async def test_a_spike_behind_a_slide_does_not_end_it(online):
+    await online.join(fen="4k3/8/8/8/8/8/8/3RK3 w - - 0 1", variant="fromPosition")
+    await nothing_is_sent(online, "-d1 0.2 +d2 0.2 -d2 0.1 +d1 0.01 -d1 0.1 +d3 2.8 -d3 0.2")
+    await is_sent(online, "+d4 3.2", "d1d4")
+
+
+async def test_toppled_pieces_are_not_the_reply_and_a_move_after_it(online):
+    game = await online.join(
+        fen="7k/6p1/5p2/5N2/8/8/8/K7 w - - 0 1", ours=chess.BLACK, variant="fromPosition"
+    )
+    game.play("f5g7")
+    await until(lambda: online.wood.moves == "f5g7")
+    await nothing_is_sent(online, "-f5 0.1 -f6 2 +f5 2.5 +f6 10")
+
+
 async def test_the_quickest_capture_is_sent(online):
     await online.join(moves="e2e4 d7d5")
     await is_sent(online, "-e4 1 -d5 0.02 +d5 1", "e4d5")
