@@ -60,9 +60,10 @@ async def under(load: Load, http: aiohttp.ClientSession, seconds: float) -> Sect
     log = json.loads(output)
     delays = list(latencies(player.edges, log))
     gaps = Counter(dict(log["gaps"]))
+    priority = "real-time" if any(helper.real_time for helper in late[1:]) else "ordinary"
     note = (
         f"{player.moves} moves, {player.unread} not read; {len(delays)} of {len(player.edges)} edges "
-        f"changed the lights at once; {gaps.total()} scans"
+        f"changed the lights at once; {gaps.total()} scans at {priority} priority"
     )
     if load.engine:
         note += _engine_note(player, page.state, log)

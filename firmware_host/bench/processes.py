@@ -15,6 +15,7 @@ class Usage:
     name: str
     megabytes: float  # resident, in millions of bytes
     cpu_seconds: float
+    real_time: bool
 
 
 def family(pid: int) -> list[Usage]:
@@ -32,7 +33,10 @@ def _everyone() -> Iterator[tuple[int, Usage]]:
             command = (folder / "cmdline").read_text(errors="replace").split("\0")
             cpu = (int(fields[11]) + int(fields[12])) * tick
             name = _name(head.partition("(")[2], command)
-            yield int(fields[1]), Usage(int(folder.name), name, int(fields[21]) * page, cpu)
+            yield (
+                int(fields[1]),
+                Usage(int(folder.name), name, int(fields[21]) * page, cpu, fields[37] != "0"),
+            )
 
 
 def _name(program: str, command: list[str]) -> str:

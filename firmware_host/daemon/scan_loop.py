@@ -32,6 +32,7 @@ BEAT_SECONDS = 0.2
 GAP_STEP = 0.0001  # seconds
 LONGEST_GAP = 1.0  # longer ones count as this, which bounds the histogram
 CORE_SHARE = 0.25
+SPIN_MICROSECONDS = 1_000_000  # a driver that spins for this long at real-time priority is killed
 LEAVING_SECONDS = 1.0  # for the driver to let go of its pins
 
 
@@ -106,6 +107,7 @@ class ScanLoop:
     def _scan_on(self, driver: SensorDriver) -> None:
         pace = Pace(self._job.sensors.scan_hz)
         last = self._scan(driver)
+        _jump_the_queue()
         self._outbox.put("working")
         due, spent = last, time.process_time()
         while not self._stop.is_set():
@@ -133,6 +135,17 @@ class ScanLoop:
             self._gaps.clear()
             self._beat_due = now + BEAT_SECONDS
         self._outbox.flush()
+
+
+def _jump_the_queue() -> None:
+    """Take the lowest real-time priority, where that is allowed. Without it, a scan that falls due while
+    every core is busy waits for the kernel's next tick."""
+    if sys.platform == "linux":
+        import resource
+
+        with contextlib.suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_RTTIME, (SPIN_MICROSECONDS, SPIN_MICROSECONDS))
+            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
 
 
 def _follow_the_daemon(stop: threading.Event) -> None:

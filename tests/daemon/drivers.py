@@ -31,7 +31,7 @@ class Counting:
 
 @dataclass
 class Obedient:
-    """Does what a file says: gives a number, or fails, crashes, dies or hangs."""
+    """Does what a file says: gives a number, or fails, crashes, dies, hangs or spins."""
 
     orders: Path
 
@@ -50,6 +50,9 @@ class Obedient:
                 os._exit(9)
             case "hang":
                 time.sleep(3600)
+            case "spin":
+                while True:
+                    pass
         return int(order) if order else None
 
     def close(self):

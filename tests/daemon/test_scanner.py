@@ -1,5 +1,8 @@
 import contextlib
 import itertools
+import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -125,6 +128,22 @@ async def test_a_hung_scanner_starves_the_watchdog_and_is_replaced(scanning, unt
         orders.write_text("2")
         await until(lambda: seen(scanner)[-1] == 2)
     assert hung.returncode is not None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="real-time priority is taken on Linux only")
+async def test_real_time_priority_is_taken_if_allowed_and_cannot_hold_a_core(
+    scanning, until, orders, monkeypatch
+):
+    probe = "import os; os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))"
+    allowed = subprocess.run([sys.executable, "-c", probe], capture_output=True).returncode == 0
+    monkeypatch.setattr(scanner_module, "SILENT_SECONDS", 3600)
+    async with scanning(Obedient(orders)) as scanner:
+        first = scanner.process.popen
+        assert (os.sched_getscheduler(first.pid) == os.SCHED_FIFO) == allowed
+        if allowed:
+            orders.write_text("spin")
+            await until(lambda: first.returncode is not None)
+            orders.write_text("1")
 
 
 @pytest.mark.parametrize(
