@@ -19,6 +19,8 @@ from firmware_host.inference.reading import Reading
 from firmware_host.words import msg
 
 REOPENED = 3  # new moves after which a finished game that was taken back is really going on
+HURRIED = 2.5  # seconds; the last move of a game stands for longer than this
+_HOMES = chess.BaseBoard()
 
 
 @dataclass(slots=True)
@@ -44,6 +46,8 @@ class Game:
         self.script.closed = self.declared is not None or self.final
         self.kept: Kept | None = None
         self.clock = self._clock_for(record)
+        self._moved_at: float | None = None
+        self._hurried: set[int] = set()  # the moves after which the hands did not pause
         self._server: ClockFace | None = None
         self._server_times = list(record.clocks)
 
@@ -58,8 +62,23 @@ class Game:
         return self.start.model_copy(update=changes)
 
     def as_played(self, t: float) -> Record:
-        """The record, with any moves that only seemed to be taken back as the pieces went home."""
-        return self.kept.record if self.kept and not self.result else self.record(t)
+        """The record, without the moves and takebacks that were only pieces on their way home."""
+        record, line = self.record(t), self.line
+        if self.result:
+            return record
+        if self.kept:
+            return self.kept.record
+        while line.parent and line.ply in self._hurried and _goes_home(line):
+            line = line.parent
+        return record.model_copy(
+            update={"moves": record.moves[: line.ply], "clocks": record.clocks[: line.ply]}
+        )
+
+    def touched(self, t: float) -> None:
+        """A sensor has changed."""
+        if self._moved_at is not None:
+            (self._hurried.add if t - self._moved_at < HURRIED else self._hurried.discard)(self.line.ply)
+            self._moved_at = None
 
     def rematch(self) -> Record:
         """The game that follows on the wood: the same players and clock, unless they came from elsewhere."""
@@ -135,6 +154,7 @@ class Game:
         if self.clock and line is fork:
             self.clock.take_back()
         self.script.follow(line, fork)
+        self._moved_at = t
         landings = _landings(wood, fork.ply)
         for step in line.since(fork.ply):
             assert step.parent and step.option
@@ -158,6 +178,11 @@ class Game:
         if self.kept is None:
             self.kept = Kept(self.record(t), self.line, self.declared, fork.ply)
         self.kept.lowest = min(self.kept.lowest, fork.ply)
+
+
+def _goes_home(line: Line) -> bool:
+    square = line.option.move.to_square if line.option else 0
+    return line.board.piece_at(square) == _HOMES.piece_at(square)
 
 
 def _landings(wood: Reading, after: int) -> dict[int, float]:

@@ -14,7 +14,7 @@ from firmware_host.game.events import Began, Event, Illegal, Notice, Settled
 from firmware_host.game.game import Game
 from firmware_host.game.why import Why
 from firmware_host.inference.line import Line
-from firmware_host.inference.tracker import START
+from firmware_host.inference.mess import START
 from firmware_host.inference.watcher import Watcher
 from firmware_host.sensing.timers import Timers
 from firmware_host.words import Message
@@ -57,6 +57,8 @@ class Referee:
         t, game, tracker = timers.now, self.game, self.tracker
         if tracker.set_up_again:
             return
+        if changed:
+            game.touched(t)
         signal = None
         if self.watcher.watching:
             yield from self._promotion(timers, changed)

@@ -64,16 +64,6 @@ class Beam:
         wrong, most = reading.wrong(trail), reading.cost + costs.DOUBT
         return [r for r in self.readings if r.cost < most and r is not reading and r.wrong(trail) == wrong]
 
-    def unseen_moves(self, reading: Reading) -> list[Reading]:
-        """The readings in which all the pieces that `reading` has in hand have landed unseen."""
-        trail, line = self._trail, reading.line
-        return [
-            r
-            for r in self.readings
-            if r.step.unseen and r.blamed == reading.blamed and not r.wrong(trail)
-            if r.line.ply > line.ply and r.line.back_to(line.ply) is line
-        ]
-
     def promote(self, ply: int, piece: chess.PieceType, shown: Line) -> None:
         """Make every reading's promotion after `ply` moves one to `piece`, where the later moves allow it."""
         readings = []

@@ -22,8 +22,10 @@ class Timed(NamedTuple):
 # Paid for good.
 BLINK = Timed(1.8, 3.0)  # a piece went up and came down where it was
 BUSY = 1.5  # on top of that, while another piece was in hand: most people use one hand
-VISIT = Timed(0.2, 2.0)  # an empty square was touched: every slide does that
-GHOST = Timed(1.8, 6.0)  # the same, where no piece in hand could have passed
+VISIT = Timed(0.4, 2.0)  # a piece in hand touched an empty square
+SLIDE = 0.1  # what is left of that once the square turns out to lie on the piece's way
+DETOUR = 2.0  # what is added if it does not
+GHOST = Timed(2.0, 6.0)  # an empty square was touched with no piece in hand
 UNSEEN = 2.5  # a square of the move never changed. Above LIFTED, or every piece in hand would capture
 HIDDEN = 1.6  # the same for a square whose sensor is bad, where nothing else could be expected
 BLUNDER = 1.5  # at most, on top of either, for a poor move: it picks the victim when nothing else does

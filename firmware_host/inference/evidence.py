@@ -13,66 +13,88 @@ from firmware_host.inference.line import Option
 from firmware_host.inference.reading import Reading, Step
 from firmware_host.inference.trail import Trail
 
-# From where a dragged piece may come across each square: along a line, or as a knight.
-_WAYS = [
-    chess.BB_KNIGHT_ATTACKS[square] | sum(BB_SQUARES[s] for s in chess.SQUARES if chess.ray(square, s))
-    for square in chess.SQUARES
-]
-
 
 def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tuple[float, Step] | None:
     """The cost and the step of changing `option`'s squares to `after`; None if nothing of it was seen."""
-    previous, before = reading.step, reading.line.occupied
-    hidden = trail.ignored | reading.blamed
-    kept = option.squares & before & after
-    cost, unseen = 0.0, False
-    began, done, lifted, landed = math.inf, -math.inf, previous.began, math.inf
-    for square in chess.scan_forward(option.squares & ~kept):
-        t, lands = trail.since(square), after >> square & 1
-        if hidden >> square & 1 or previous.used(square, t):
-            cost += costs.HIDDEN if hidden >> square & 1 else costs.UNSEEN
-            unseen |= bool(lands)
-            continue
-        began, done = min(began, t), max(done, t)
-        if lands:
-            landed = min(landed, t)
-        elif option.origins >> square & 1:
-            lifted = max(lifted, t)
-    if not option.castling and landed < lifted:
-        cost += costs.LANDED_FIRST.after(lifted - landed)
-    if (
-        not (kept or option.castling)
-        and after >> option.move.to_square & 1
-        and trail.lifted[option.move.to_square] > began
-    ):
-        cost += costs.BLINK.brief  # the piece had landed here once already, which passed for a visit
-    for square in chess.scan_forward(kept & option.origins):
-        lifted = max(lifted, trail.lifted[square])
-    in_hand = lifted > previous.began
-    for square in chess.scan_forward(kept):
-        t = trail.landed[square]
-        if (
-            t >= lifted
-            and trail.lifted[square] > -math.inf
-            and not (hidden >> square & 1 or previous.used(square, t))
-        ):
-            # The reading has paid for this as noise.
-            cost -= costs.BLINK.after(trail.lasted(square)) + costs.BUSY * in_hand
-            in_hand = False
-            began, done = min(began, trail.lifted[square]), max(done, t)
-        elif option.refilled & BB_SQUARES[square]:
-            cost += costs.HIDDEN if hidden >> square & 1 else costs.UNSEEN
-            unseen = True
-    if done < began:
+    kept = option.squares & reading.line.occupied & after
+    tally = _Tally(reading, option, trail)
+    tally.changed(option.squares & ~kept, after)
+    if kept:
+        tally.refilled(kept)
+    if tally.done < tally.began:
         return None
-    for square in chess.scan_forward(chess.between(option.move.from_square, option.move.to_square) & ~after):
-        if began <= trail.landed[square] <= trail.lifted[square] and not hidden >> square & 1:
-            cost -= costs.VISIT.after(trail.lasted(square)) - costs.VISIT.brief  # it only stopped on its way
-    if began < previous.began:
-        cost += costs.OUT_OF_ORDER.brief
-    if done < previous.done:
-        cost += costs.OUT_OF_ORDER.after(previous.done - done)
-    return cost, Step(previous, began, done, option.squares, done, unseen)
+    if not option.castling:
+        tally.way(after)
+    tally.order()
+    return tally.cost, Step(reading.step, tally.began, tally.done, option.squares, tally.done, tally.unseen)
+
+
+class _Tally:
+    __slots__ = ("_hidden", "_lifted", "_option", "_previous", "_trail", "began", "cost", "done", "unseen")
+
+    def __init__(self, reading: Reading, option: Option, trail: Trail) -> None:
+        self._option, self._trail, self._previous = option, trail, reading.step
+        self._hidden = trail.ignored | reading.blamed
+        self._lifted = reading.step.began  # when the last of the moving pieces went up, if that was seen
+        self.cost, self.unseen = 0.0, False
+        self.began, self.done = math.inf, -math.inf
+
+    def changed(self, squares: Bitboard, after: Bitboard) -> None:
+        """The squares that the move empties or fills."""
+        landed = math.inf
+        for square in chess.scan_forward(squares):
+            t, lands = self._trail.since(square), after >> square & 1
+            if not self._seen(square, t):
+                self._miss(square, lands)
+                continue
+            self.began, self.done = min(self.began, t), max(self.done, t)
+            if lands:
+                landed = min(landed, t)
+            elif self._option.origins >> square & 1:
+                self._lifted = max(self._lifted, t)
+        if not self._option.castling and landed < self._lifted:
+            self.cost += costs.LANDED_FIRST.after(self._lifted - landed)
+
+    def refilled(self, squares: Bitboard) -> None:
+        """The squares that are occupied before and after. A blink there has been paid for as noise."""
+        trail, origins = self._trail, squares & self._option.origins
+        lifted = max([self._lifted, *(trail.lifted[square] for square in chess.scan_forward(origins))])
+        busy = costs.BUSY * (lifted > self._previous.began)
+        for square in chess.scan_forward(squares):
+            t = trail.landed[square]
+            if t >= lifted and trail.lifted[square] > -math.inf and self._seen(square, t):
+                self.cost -= costs.BLINK.after(trail.lasted(square)) + busy
+                self.began, self.done, busy = min(self.began, trail.lifted[square]), max(self.done, t), 0.0
+            elif self._option.refilled >> square & 1:
+                self._miss(square, lands=True)
+
+    def way(self, after: Bitboard) -> None:
+        """The squares that were visited during the move, all of which have been paid for as noise."""
+        trail, option = self._trail, self._option
+        origin, target = option.move.from_square, option.move.to_square
+        for square in trail.left:
+            if self.began <= trail.landed[square] <= trail.lifted[square] <= self.done:
+                if (after | option.squares | self._hidden) >> square & 1:
+                    continue
+                on_the_way = chess.between(origin, target) >> square & 1
+                self.cost += (
+                    costs.SLIDE - costs.VISIT.after(trail.lasted(square)) if on_the_way else costs.DETOUR
+                )
+        if not option.refilled and after >> target & 1 and trail.landed_before[target] > self.began:
+            self.cost += costs.BLINK.brief  # its first landing there passed for a visit
+
+    def order(self) -> None:
+        if self.began < self._previous.began:
+            self.cost += costs.OUT_OF_ORDER.brief
+        if self.done < self._previous.done:
+            self.cost += costs.OUT_OF_ORDER.after(self._previous.done - self.done)
+
+    def _seen(self, square: chess.Square, t: float) -> bool:
+        return not (self._hidden >> square & 1 or self._previous.used(square, t))
+
+    def _miss(self, square: chess.Square, lands: int) -> None:
+        self.cost += costs.HIDDEN if self._hidden >> square & 1 else costs.UNSEEN
+        self.unseen |= bool(lands)
 
 
 def bad_sensor(square: Bitboard, trail: Trail) -> float:
@@ -105,9 +127,8 @@ def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
         if occupied >> square & 1:
             price = costs.BLINK
             cost += costs.BUSY * bool(reading.wrong(trail) & ~occupied)
-        elif _WAYS[square] & line.occupied & (~occupied | changed | trail.ignored | reading.blamed):
-            price = costs.VISIT
         else:
-            price = costs.GHOST
+            in_hand = line.occupied & (~occupied | changed | trail.ignored | reading.blamed)
+            price = costs.VISIT if in_hand else costs.GHOST
         cost += price.after(trail.lasted(square))
     return Reading(line, cost, step, reading.blamed & ~changed, reading.guess)

@@ -8,16 +8,46 @@ import chess
 
 from firmware_host.inference.line import Line, Option
 from firmware_host.inference.reading import Reading
-from firmware_host.inference.trail import Trail
+from firmware_host.inference.trail import GLANCE, Trail
 from firmware_host.inference.worth import loses_piece
+from firmware_host.sensing.timers import Timers
 
 # Seconds.
 PASSING = 0.45  # a sliding piece holds a sensor for less than this
+MEANT = 1.0  # the last move of a finished game that is put back for so long is taken back, not tidied away
 HESITATING = 2.5  # a hand that stops on its way goes on within this
 ASK = 6.0  # a piece that stays away for this long may have landed unseen
 
 
-def wait_for(reading: Reading, trail: Trail) -> float:
+def hand_is_done(reading: Reading, trail: Trail, timers: Timers) -> bool:
+    """Whether the reading's last move may be shown."""
+    wait, board = _wait_for(reading, trail), reading.line.board
+    if PASSING < wait <= HESITATING and reading.wrong(trail) & board.occupied_co[board.turn]:
+        wait = PASSING  # the opponent has seen it end
+    return not wait or timers.reached(reading.step.done + wait)
+
+
+def may_replace(reading: Reading, shown: Line, trail: Trail, timers: Timers, *, finished: bool) -> bool:
+    """A shown move gives way only to a reading that explains the whole board, or in which play goes on."""
+    if reading.wrong(trail):
+        return reading.line.ply > shown.ply + 1
+    fork = reading.line.fork(shown)
+    if finished and fork is reading.line:
+        return trail.still(timers, MEANT)
+    return shown.ply - fork.ply == 1 or trail.still(timers, PASSING)
+
+
+def stands(reading: Reading, trail: Trail, timers: Timers, *, named: bool) -> bool:
+    """Whether the last move is settled though nothing has answered it. A promotion must be `named` first."""
+    option = reading.line.option
+    if reading.step.unseen or reading.wrong(trail):
+        return False
+    if option and option.move.promotion and not named:
+        return reading.line.outcome() is not None and trail.still(timers, ASK)
+    return trail.still(timers, HESITATING if _wait_for(reading, trail) else GLANCE)
+
+
+def _wait_for(reading: Reading, trail: Trail) -> float:
     """For how long after its landing the hand may still be busy with the reading's last move."""
     line, step = reading.line, reading.step
     option, before = line.option, line.parent

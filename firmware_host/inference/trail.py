@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 
 import chess
 from chess import Bitboard
+
+from firmware_host.sensing.timers import Timers
 
 # A reed can open again as the magnet settles over it. No hand lifts a piece so soon after placing it.
 RING_REST, RING_GAP = 0.06, 0.1
@@ -18,9 +21,11 @@ class Trail:
         self.ignored: Bitboard = 0  # sensors known to be bad
         self.lifted = [-math.inf] * 64
         self.landed = [-math.inf] * 64
+        self.left = deque[chess.Square](maxlen=8)  # the squares that were last emptied: the longest slide's
         self.still_since = -math.inf
         self.rested = False  # whether the board was at rest before the last change
         self.rang: Bitboard = 0  # landings of the last change that were only the end of such a ringing
+        self.landed_before = [-math.inf] * 64
         self._lifted_before = [-math.inf] * 64
 
     def update(self, t: float, occupied: Bitboard) -> Bitboard:
@@ -28,15 +33,22 @@ class Trail:
         changed, self.occupied, self.rang = occupied ^ self.occupied, occupied, 0
         for square in chess.scan_forward(changed & ~occupied):
             self._lifted_before[square], self.lifted[square] = self.lifted[square], t
+            if square in self.left:
+                self.left.remove(square)
+            self.left.append(square)
         for square in chess.scan_forward(changed & occupied):
             if self.lifted[square] - self.landed[square] < RING_REST and t - self.lifted[square] < RING_GAP:
                 self.lifted[square] = self._lifted_before[square]
                 self.rang |= chess.BB_SQUARES[square]
             else:
-                self.landed[square] = t
+                self.landed_before[square], self.landed[square] = self.landed[square], t
         if changed := changed & ~self.ignored:
             self.rested, self.still_since = t - self.still_since >= GLANCE, t
         return changed
+
+    def still(self, timers: Timers, seconds: float) -> bool:
+        """Whether no sensor has changed for so long."""
+        return timers.reached(self.still_since + seconds)
 
     def since(self, square: chess.Square) -> float:
         return (self.landed if self.occupied >> square & 1 else self.lifted)[square]

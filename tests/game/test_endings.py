@@ -145,3 +145,8 @@ def test_an_impossible_game_is_refused_and_the_present_one_goes_on(wood, record,
     with pytest.raises(Refused, match=words):
         wood.play("e2e4").hub.submit(Start(record=record))
     assert wood.play("e7e5").moves == "e2e4 e7e5"
+
+
+def test_pieces_going_home_add_no_moves_to_a_game_that_was_given_up_in_words(wood):
+    wood.play("g1f3 b8c6 e2e4 e7e5").hands("5 -f3 +g1 -c6 +b8 -e4 +e2 -e5 +e7 |")
+    assert [" ".join(new.previous.moves) for new in wood.seen(NewGame)] == ["g1f3 b8c6 e2e4 e7e5"]

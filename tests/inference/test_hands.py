@@ -78,3 +78,10 @@ def test_a_reply_settles_the_move_before_it(wood):
 def test_a_piece_held_for_a_minute_has_captured_nothing(wood):
     wood.start(CAPTURE).hands("-e4 60 +e5 1")
     assert [event.san for event in wood.seen(Moved)] == ["e5"]
+
+
+def test_en_passant_begun_while_the_pawn_still_slides_is_no_plain_capture(wood):
+    wood.start("6k1/2p4p/8/3P4/8/8/8/6K1 b - - 0 1").hands(
+        "-c7 0.05 +c6 0.02 -d5 0.03 -c6 0.05 +c5 0.2 -c5 +c6 |"
+    )
+    assert wood.moves == "c7c5 d5c6"

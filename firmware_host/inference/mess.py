@@ -1,0 +1,58 @@
+"""A board that no reading explains: swept, being set up again, or put back by several moves at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import chess
+from chess import Bitboard
+
+from firmware_host.inference.disorder import Disorder, way_back
+from firmware_host.inference.line import Line
+from firmware_host.inference.reading import Reading
+from firmware_host.inference.trail import Trail
+from firmware_host.sensing.timers import Timers
+
+START = chess.Board().occupied
+MESS = 6  # so many wrong squares are no longer play
+REWIND = 40  # plies that can be taken back in any order
+ALL_BUT_ONE = 5.0  # seconds until a starting position that lacks one square counts: its sensor may be dead
+
+
+def is_a_mess(readings: Iterable[Reading], trail: Trail) -> bool:
+    """The best reading is far off, and no other is near."""
+    wrong = (reading.wrong(trail).bit_count() for reading in readings)
+    return next(wrong) >= MESS and all(count > 1 for count in wrong)
+
+
+def is_set_up_again(shown: Reading, best: Reading | None, trail: Trail, timers: Timers) -> bool:
+    """There is no `best` in a mess. Knights that come home, or a first move taken back, are the same game."""
+    off = _off(START, shown, trail).bit_count()
+    if best is not None:
+        return not off and (bool(best.wrong(trail)) or (best.line.ply == 0 and shown.line.ply > 1))
+    if off == 1:
+        return shown.wrong(trail).bit_count() >= MESS and trail.still(timers, ALL_BUT_ONE)
+    return not off and bool(shown.wrong(trail))
+
+
+def way_on(shown: Reading, trail: Trail, *, finished: bool) -> Disorder:
+    """Back to the game's position, unless the pieces are plainly being set up for another."""
+    wrong, to_start = shown.wrong(trail), _off(START, shown, trail)
+    homeward = not trail.occupied & to_start and to_start.bit_count() < wrong.bit_count()
+    if finished or (homeward and wrong.bit_count() >= MESS):
+        return way_back(START, to_start)
+    return way_back(shown.line.occupied, wrong)
+
+
+def rewound(shown: Reading, trail: Trail) -> Line | None:
+    """The latest earlier position of the game that stands on the board."""
+    line = shown.line
+    while line.parent and line.ply > shown.line.ply - REWIND:
+        line = line.parent
+        if not _off(line.occupied, shown, trail):
+            return line
+    return None
+
+
+def _off(occupied: Bitboard, shown: Reading, trail: Trail) -> Bitboard:
+    return (occupied ^ trail.occupied) & ~(trail.ignored | shown.blamed)
