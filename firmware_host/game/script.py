@@ -34,6 +34,9 @@ class Script(Limits):
             return False
         return super().allows(line, move)
 
+    def admits(self, line: Line) -> bool:
+        return self.authority is None or line.fork(self.authority) in (line, self.authority)
+
     def is_closed(self) -> bool:
         return self.closed
 

@@ -29,6 +29,7 @@ GHOST = Timed(2.0, 6.0)  # an empty square was touched with no piece in hand
 UNSEEN = 2.5  # a square of the move never changed. Above LIFTED, or every piece in hand would capture
 HIDDEN = 1.6  # the same for a square whose sensor is bad, where nothing else could be expected
 BLUNDER = 1.5  # at most, on top of either, for a poor move: it picks the victim when nothing else does
+CONFIRMED = 2.0  # earned when the piece that moved last is lifted and put down again
 TAKEBACK = 2.0
 UNDER_PROMOTION = 5.0  # below a stray and its home, so that a knight's jump corrects the queen
 PLAYING_ON = 3.0  # for each square that was wrong all through a move. It wears a wrong reading down

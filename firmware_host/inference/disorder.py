@@ -8,13 +8,12 @@ import chess
 from chess import BB_SQUARES, Bitboard
 
 from firmware_host.inference.line import Line, Option
-from firmware_host.inference.patience import ASK, HESITATING
+from firmware_host.inference.patience import ASK, GLITCH, HESITATING
 from firmware_host.inference.reading import Reading
 from firmware_host.inference.trail import Trail
 from firmware_host.sensing.timers import Timers
 
 LEFT = 0.7  # seconds after which a piece on a wrong square has been left there
-GLITCH = 0.025  # a square that was empty for less than this was not touched
 ONE_GESTURE = 1.0  # the two lifts of a capture come within this
 
 

@@ -72,15 +72,16 @@ class _Tally:
         """The squares that were visited during the move, all of which have been paid for as noise."""
         trail, option = self._trail, self._option
         origin, target = option.move.from_square, option.move.to_square
+        since = max(self.began, self._previous.done)  # earlier visits may be the other player's
         for square in trail.left:
-            if self.began <= trail.landed[square] <= trail.lifted[square] <= self.done:
+            if since <= trail.landed[square] <= trail.lifted[square] <= self.done:
                 if (after | option.squares | self._hidden) >> square & 1:
                     continue
                 on_the_way = chess.between(origin, target) >> square & 1
                 self.cost += (
                     costs.SLIDE - costs.VISIT.after(trail.lasted(square)) if on_the_way else costs.DETOUR
                 )
-        if not option.refilled and after >> target & 1 and trail.landed_before[target] > self.began:
+        if not option.refilled and after >> target & 1 and trail.landed_before[target] > since:
             self.cost += costs.BLINK.brief  # its first landing there passed for a visit
 
     def order(self) -> None:
@@ -122,7 +123,7 @@ def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
             and not reading.wrong(trail)
         ):
             # The piece was put down again where this reading has it, which is how a player settles a doubt.
-            cost, step = cost - costs.BLUNDER * step.unseen, replace(step, unseen=False)
+            cost, step = cost - costs.CONFIRMED, replace(step, unseen=False)
             continue
         if occupied >> square & 1:
             price = costs.BLINK

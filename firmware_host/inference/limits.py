@@ -21,6 +21,10 @@ class Limits:
             or (self.promotion[1] == move.promotion)
         )
 
+    def admits(self, line: Line) -> bool:
+        """Whether a line that was allowed when it was played still is."""
+        return True
+
     def is_closed(self) -> bool:
         """Whether the game has a result that the position does not show."""
         return False

@@ -47,7 +47,9 @@ def way_on(shown: Reading, trail: Trail, *, finished: bool) -> Disorder:
 def rewound(shown: Reading, trail: Trail) -> Line | None:
     """The latest earlier position of the game that stands on the board."""
     line = shown.line
-    while line.parent and line.ply > shown.line.ply - REWIND:
+    # One piece astray is a mistake, even where it happens to look like a position of long ago.
+    plies = REWIND if shown.wrong(trail).bit_count() > 2 else 1
+    while line.parent and line.ply > shown.line.ply - plies:
         line = line.parent
         if not _off(line.occupied, shown, trail):
             return line

@@ -13,6 +13,7 @@ from firmware_host.inference.worth import loses_piece
 from firmware_host.sensing.timers import Timers
 
 # Seconds.
+GLITCH = 0.025  # a square that was empty for less than this may not have been touched
 PASSING = 0.45  # a sliding piece holds a sensor for less than this
 MEANT = 1.0  # the last move of a finished game that is put back for so long is taken back, not tidied away
 HESITATING = 2.5  # a hand that stops on its way goes on within this
@@ -44,7 +45,8 @@ def stands(reading: Reading, trail: Trail, timers: Timers, *, named: bool) -> bo
         return False
     if option and option.move.promotion and not named:
         return reading.line.outcome() is not None and trail.still(timers, ASK)
-    return trail.still(timers, HESITATING if _wait_for(reading, trail) else GLANCE)
+    faint = option and option.refilled and trail.lasted(option.move.to_square) < GLITCH
+    return trail.still(timers, HESITATING if faint or _wait_for(reading, trail) else GLANCE)
 
 
 def _wait_for(reading: Reading, trail: Trail) -> float:

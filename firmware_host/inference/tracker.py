@@ -83,6 +83,9 @@ class Tracker:
     def reconsider(self) -> None:
         """The limits or the ignored sensors have changed."""
         if not self.waiting:
+            self._beam.readings = [r for r in self._beam.readings if self.limits.admits(r.line)] or [
+                self.shown
+            ]
             self._beam.grow(chess.BB_ALL, self.line)
 
     def wait(self, line: Line | None = None, *, unwatched: bool = False) -> None:

@@ -49,3 +49,9 @@ def test_a_sent_move_cannot_be_taken_back_on_the_wood(wood):
 def test_online_the_board_neither_helps_nor_decides(wood, command):
     with pytest.raises(Refused, match="lichess"):
         wood.start(black=ONLINE).hub.submit(command)
+
+
+def test_once_the_server_has_a_move_no_other_reading_of_it_can_win(wood):
+    wood.start("6k1/7p/2n1b3/8/3N4/8/P7/6K1 w - - 0 1", black=ONLINE).hands("-d4 -c6 +c6 |")
+    wood.hub.submit(Follow(moves=("d4c6",)))
+    assert wood.hands("-c6 +b5 5").moves == "d4c6"

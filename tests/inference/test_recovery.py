@@ -192,3 +192,14 @@ def test_floating_inputs_get_a_message_and_never_become_a_move(wood, gap):
 def test_putting_the_piece_down_again_decides_between_two_seen_victims(wood):
     wood.start("6k1/7p/2n1b3/8/3N4/8/P7/6K1 w - - 0 1").hands("-d4 -c6 -e6 0.01 +e6 0.05 +c6 | -c6 +c6 |")
     assert (wood.moves, wood.view.settled, wood.view.choices) == ("d4c6", 1, ())
+
+
+def test_an_illegal_move_that_looks_like_an_earlier_position_takes_nothing_back(wood):
+    wood.play("e2e4 g8f6 g1f3 f6g8 f3g5 g8f6 g5h3 f6g8").hands("-h3 +f3 5")
+    assert (len(wood.view.sans), len(wood.seen(Illegal))) == (8, 1)
+
+
+def test_a_spike_under_a_victim_settles_no_capture(wood):
+    wood.play("e2e4 d7d5").hands("-e4 1 -d5 0.01 +d5 2")
+    assert wood.view.settled == 2
+    assert wood.hands("+e5 1").moves == "e2e4 d7d5 e4e5"
