@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, text: str, *, mode: int | None = None) -> None:
-    """Replace `path` with `text`. Without `mode`, an existing file keeps its permissions. May raise OSError."""
+    """Replace `path` with `text`. Without `mode`, a file keeps its permissions. May raise OSError."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     before = path.stat() if path.exists() else None

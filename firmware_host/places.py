@@ -12,7 +12,7 @@ SERVICE_DATA = Path("/var/lib/boardlight")
 
 
 def default_data_dir() -> Path:
-    """systemd's state directory, else the installed service's if this user may use it, else the user's own."""
+    """systemd's state directory, else the installed service's if it is open to us, else the user's own."""
     if state := os.environ.get("STATE_DIRECTORY"):
         return Path(state.split(":")[0])
     if os.access(SERVICE_DATA, os.R_OK | os.W_OK | os.X_OK):

@@ -36,7 +36,7 @@ def kings_signal(tracker: Tracker, timers: Timers) -> Signal | None:
         return None
     option, before = shown.line.option, shown.line.parent
     tries = [(shown.line, shown.step.done)]
-    if option and before and trail.still_since - shown.step.done < TOGETHER:
+    if option and before and trail.still_since - shown.step.landed < TOGETHER:
         king_to_centre = option.origins & before.board.kings and BB_CENTER >> option.move.to_square & 1
         tries[:0] = [(before, shown.step.earlier().done)] if king_to_centre else []
     signal = next(filter(None, (_signal(tracker, line, since) for line, since in tries)), None)
@@ -50,12 +50,16 @@ def _signal(tracker: Tracker, line: Line, since: float) -> Signal | None:
     lifts = [trail.lifted[king] for king in chess.scan_forward(kings) if trail.lifted[king] > since]
     if not lifts or kings & trail.occupied & ~BB_CENTER:
         return None
+    away = [trail.lifted[king] for king in chess.scan_forward(kings & ~trail.occupied)]
+    left = min(away or lifts)  # a square that was filled before then holds some other piece
     centre = chess.scan_forward(trail.occupied & BB_CENTER)
-    placed = sum(1 << square for square in centre if kings >> square & 1 or trail.landed[square] > min(lifts))
+    placed = sum(1 << square for square in centre if kings >> square & 1 or trail.landed[square] > left)
     others = (line.occupied ^ trail.occupied) & ~(BB_CENTER | kings | trail.ignored | tracker.shown.blamed)
     cleared = line.occupied & BB_CENTER & ~kings & (placed | ~trail.occupied)
     if placed.bit_count() != 2 or others & line.occupied or others.bit_count() > cleared.bit_count():
         return None
+    if max(trail.landed[square] for square in chess.scan_forward(placed)) < max(away or lifts):
+        return None  # a king is still in a hand
     light = (placed & chess.BB_LIGHT_SQUARES).bit_count()
     result = Result(
         score=("0-1", "1/2-1/2", "1-0")[light], reason="agreement" if light == 1 else "resignation"

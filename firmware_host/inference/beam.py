@@ -43,7 +43,8 @@ class Beam:
         if changed == trail.rang == before[0]:
             self.keep(before[1], shown)  # as if it had not been
             return
-        self.readings = [noise(reading, changed, trail) for reading in self.readings]
+        close = self.best.cost + costs.DOUBT
+        self.readings = [noise(r, changed, trail, in_doubt=r.cost < close) for r in self.readings]
         jumped = trail.rested and changed.bit_count() >= JUMP and changed & trail.occupied
         missed = catch_up(self.best, trail, self._limits) if jumped else []
         self.grow(changed, shown)

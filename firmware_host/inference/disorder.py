@@ -8,9 +8,9 @@ import chess
 from chess import BB_SQUARES, Bitboard
 
 from firmware_host.inference.line import Line, Option
-from firmware_host.inference.patience import ASK, GLITCH, HESITATING
+from firmware_host.inference.patience import ASK, HESITATING
 from firmware_host.inference.reading import Reading
-from firmware_host.inference.trail import Trail
+from firmware_host.inference.trail import GLITCH, Trail
 from firmware_host.sensing.timers import Timers
 
 LEFT = 0.7  # seconds after which a piece on a wrong square has been left there

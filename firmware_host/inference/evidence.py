@@ -11,7 +11,7 @@ from chess import BB_SQUARES, Bitboard
 from firmware_host.inference import costs
 from firmware_host.inference.line import Option
 from firmware_host.inference.reading import Reading, Step
-from firmware_host.inference.trail import Trail
+from firmware_host.inference.trail import GLITCH, Trail
 
 
 def weigh(reading: Reading, option: Option, after: Bitboard, trail: Trail) -> tuple[float, Step] | None:
@@ -108,7 +108,7 @@ def stale(wrong: Bitboard, step: Step, trail: Trail) -> Bitboard:
     return sum(BB_SQUARES[square] for square in chess.scan_forward(wrong) if trail.since(square) < step.began)
 
 
-def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
+def noise(reading: Reading, changed: Bitboard, trail: Trail, *, in_doubt: bool) -> Reading:
     """The reading that takes this change for no move. A sensor that changes is neither dead nor stuck."""
     line, occupied = reading.line, trail.occupied
     mended = changed & ~(line.occupied ^ occupied | trail.rang | reading.blamed)
@@ -116,13 +116,7 @@ def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
         return reading
     cost, step = reading.cost, reading.step
     for square in chess.scan_forward(mended):
-        if (
-            line.option
-            and line.option.move.to_square == square
-            and occupied >> square & 1
-            and not reading.wrong(trail)
-        ):
-            # The piece was put down again where this reading has it, which is how a player settles a doubt.
+        if in_doubt and _put_down_again(reading, square, trail):
             cost, step = cost - costs.CONFIRMED, replace(step, unseen=False)
             continue
         if occupied >> square & 1:
@@ -133,3 +127,11 @@ def noise(reading: Reading, changed: Bitboard, trail: Trail) -> Reading:
             price = costs.VISIT if in_hand else costs.GHOST
         cost += price.after(trail.lasted(square))
     return Reading(line, cost, step, reading.blamed & ~changed, reading.guess)
+
+
+def _put_down_again(reading: Reading, square: chess.Square, trail: Trail) -> bool:
+    """Lifting the piece that moved last, and nothing else, is how a player says where it stands."""
+    option = reading.line.option
+    if not option or option.move.to_square != square or not trail.occupied >> square & 1:
+        return False
+    return not reading.wrong(trail) and trail.lasted(square) >= GLITCH

@@ -8,12 +8,11 @@ import chess
 
 from firmware_host.inference.line import Line, Option
 from firmware_host.inference.reading import Reading
-from firmware_host.inference.trail import GLANCE, Trail
+from firmware_host.inference.trail import GLANCE, GLITCH, Trail
 from firmware_host.inference.worth import loses_piece
 from firmware_host.sensing.timers import Timers
 
 # Seconds.
-GLITCH = 0.025  # a square that was empty for less than this may not have been touched
 PASSING = 0.45  # a sliding piece holds a sensor for less than this
 MEANT = 1.0  # the last move of a finished game that is put back for so long is taken back, not tidied away
 HESITATING = 2.5  # a hand that stops on its way goes on within this

@@ -12,6 +12,7 @@ from firmware_host.sensing.timers import Timers
 
 # A reed can open again as the magnet settles over it. No hand lifts a piece so soon after placing it.
 RING_REST, RING_GAP = 0.06, 0.1
+GLITCH = 0.015  # a square that was empty for less than so many seconds may not have been touched
 GLANCE = 0.25  # a board that has been still for so many seconds is at rest
 
 

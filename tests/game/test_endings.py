@@ -150,3 +150,13 @@ def test_an_impossible_game_is_refused_and_the_present_one_goes_on(wood, record,
 def test_pieces_going_home_add_no_moves_to_a_game_that_was_given_up_in_words(wood):
     wood.play("g1f3 b8c6 e2e4 e7e5").hands("5 -f3 +g1 -c6 +b8 -e4 +e2 -e5 +e7 |")
     assert [" ".join(new.previous.moves) for new in wood.seen(NewGame)] == ["g1f3 b8c6 e2e4 e7e5"]
+
+
+def test_standing_up_pieces_in_the_centre_and_lifting_a_king_is_no_signal(wood):
+    wood.start("8/p7/2k5/8/3KP3/8/8/8 b - - 0 1").hands("-d4 0.05 -e4 +d4 +e4 | -c6 10 +b6 |")
+    assert (result(wood), wood.moves) == (None, "c6b6")
+
+
+def test_straightening_a_centre_piece_after_a_kings_move_is_no_signal(wood):
+    wood.start("8/p7/2k5/8/4P3/3K4/8/8 w - - 0 1").hands("-d3 +d4 -e4 +e4 -c6 10 +b6 |")
+    assert (result(wood), wood.moves) == (None, "d3d4 c6b6")
