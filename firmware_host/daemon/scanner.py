@@ -143,8 +143,8 @@ class Scanner:
                 self._on_reading()
             case ["beat", gaps]:
                 self.gaps.update(dict(gaps))
-                # Also while a failed driver is being retried: a restart cannot plug a cable in.
-                self._notifier.feed()
+                if self._failure is None:
+                    self._notifier.feed()
             case ["working"]:
                 self._working()
             case ["failed", cause]:

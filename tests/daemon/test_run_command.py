@@ -65,6 +65,8 @@ def test_systemd_hears_of_the_start_the_scans_a_failure_and_the_end(tmp_path, co
             hear("WATCHDOG=1")
             liboard.set_faults(["unplugged"])
             hear("USB cable")
+            liboard.set_faults([])
+            hear("Scanning")
             hear("WATCHDOG=1")
             assert daemon.stop() == 0
             hear("STOPPING=1")

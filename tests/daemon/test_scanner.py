@@ -106,7 +106,10 @@ async def test_a_later_failure_is_reported_once_and_retried(
 
     async with scanning(Obedient(orders)) as scanner:
         orders.write_text(order)
+        await until(lambda: hub.state()["warnings"])
+        feeds = scanner.watchdog.feeds
         await until(lambda: len(openings()) >= 4)
+        assert scanner.watchdog.feeds == feeds
         assert "cannot feel" in hub.state()["warnings"]["sensors"]
         orders.write_text("2")
         await until(lambda: seen(scanner)[-1] == 2 and not hub.state()["warnings"])
