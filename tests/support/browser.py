@@ -56,7 +56,13 @@ def square(page, name):
     return page.locator(f'#table [data-square="{name}"]')
 
 
+async def hands_free(page):
+    """The simulator takes no touch until its helping hand has let go, which is after the board has seen it."""
+    await expect(page.locator('#table [aria-busy="true"]')).to_have_count(0)
+
+
 async def tap(page, *names):
     """Click squares of the simulator: one lifts a piece, the next puts it down."""
+    await hands_free(page)
     for name in names:
         await square(page, name).click()

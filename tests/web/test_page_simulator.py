@@ -6,7 +6,7 @@ import chess
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import open_page, square, tap
+from tests.support.browser import hands_free, open_page, square, tap
 from tests.support.daemon import Daemon
 
 
@@ -23,6 +23,7 @@ async def centre(locator):
 
 
 async def drag(page, start, end):
+    await hands_free(page)
     await square(page, start).hover()
     await page.mouse.down()
     await page.mouse.move(**await centre(square(page, end)), steps=3)
@@ -99,6 +100,7 @@ async def test_a_finger_plays_the_computer_on_a_phone(daemon):
         await expect(page.locator(".moves .waiting")).to_have_count(0)
         await plies(page, 2)
 
+        await hands_free(page)
         finger = await page.context.new_cdp_session(page)
         for kind, at in [("touchStart", "b1"), ("touchMove", "b2"), ("touchMove", "c3"), ("touchEnd", None)]:
             points = [await centre(square(page, at))] if at else []
@@ -157,7 +159,7 @@ async def test_the_helping_hand_finishes_special_moves_and_a_pawn_becomes_its_pi
             if halved:
                 await page.get_by_role("button", name="Finish this move for me").click()
             await plies(page, count)
-            await expect(page.locator("#table .squares")).not_to_have_attribute("aria-busy", "true")
+            await hands_free(page)
         await tap(page, "a7", "a8")
         await stands(page, a8="Q", f1="R")
         await page.get_by_role("button", name="Knight", exact=True).click()
