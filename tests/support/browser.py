@@ -57,7 +57,7 @@ def square(page, name):
 
 
 async def hands_free(page):
-    """The simulator takes no touch until its helping hand has let go, which is after the board has seen it."""
+    """The simulator takes no touch until its helping hand has let go, just after the board sees that."""
     await expect(page.locator('#table [aria-busy="true"]')).to_have_count(0)
 
 
