@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from pathlib import Path
 from typing import Any
@@ -12,12 +11,11 @@ from firmware_host.config.mistakes import ConfigError as ConfigError
 from firmware_host.config.mistakes import Mistake
 from firmware_host.config.sections import Config
 from firmware_host.errors import BoardlightError
+from firmware_host.typed_text import plain, unicode_form
 
 VERSION = 1
 MAX_BYTES = 64 * 1024
 MAX_DEPTH = 16
-# What word processors and web pages make of quotes, spaces and hyphens.
-_TYPOGRAPHY = str.maketrans("“”„‘’\u00a0\u202f\u3000–−", '"""\'\'   --', "\u200b\ufeff\x1a")
 _TEXT_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\\n])*+"?|'[^'\n]*+'?|#.*""")
 
 
@@ -68,23 +66,16 @@ def read_config_text(path: Path) -> str:
             f"{path} is over {MAX_BYTES // 1024} KB, too large for a config. Check the path."
         )
     text = re.sub(r"\r+\n|\r", "\n", _decoded(data, path))
-    plain = text.translate(_TYPOGRAPHY)
-    return plain if plain != text and not _is_toml(text) else text
+    return text if plain(text) == text or _is_toml(text) else plain(text)
 
 
 def _decoded(data: bytes, path: Path) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
     try:
-        return data.decode(encoding)
+        return data.decode(unicode_form(data))
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
     # Which code page it is cannot be told. That does no harm in a comment, but it does in a path.
-    for number, line in enumerate(text.translate(_TYPOGRAPHY).split("\n"), start=1):
+    for number, line in enumerate(plain(text).split("\n"), start=1):
         if not re.sub(r"""("[^"]*"|'[^']*')|#.*""", r"\1", line).isascii():
             raise BoardlightError(f"{path}, line {number}: this is not UTF-8. Save the file as UTF-8.")
     return text

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import re
 import tomllib
@@ -10,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from firmware_host.lessons.lesson import Fault
+from firmware_host.typed_text import plain, unicode_form
 from firmware_host.words import Message, msg
 
 MAX_KB = 32
-# What word processors and web pages make of quotes and spaces.
-_TYPOGRAPHY = str.maketrans("“”„‘’\u00a0\u202f\u3000", '"""\'\'   ', "\u200b\ufeff\x1a")
 _LONG_KEY = re.compile(r"^[^#=\n.]*(\.[^.#=\n]*){100}", re.MULTILINE)  # takes the parser quadratic time
 
 
@@ -26,7 +24,7 @@ def read_tables(path: Path) -> dict[str, Any]:
     try:
         with contextlib.suppress(ValueError):
             return tomllib.loads(text)
-        return tomllib.loads(text.translate(_TYPOGRAPHY))
+        return tomllib.loads(plain(text, dashes=False))
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
@@ -50,14 +48,8 @@ def _content(path: Path) -> bytes:
 
 
 def _decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
     try:
-        return data.decode(encoding)
+        return data.decode(unicode_form(data))
     except UnicodeDecodeError as error:  # a guess at the code page would turn č into è
         line = data.count(b"\n", 0, error.start) + 1
         raise Fault(msg("The letters here cannot be read. Save the file as UTF-8."), _line(line)) from error

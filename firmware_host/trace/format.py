@@ -77,7 +77,10 @@ def _shown(value: object) -> str:
 def _header(fields: dict[str, Any]) -> Record:
     if fields["format"] != FORMAT:
         raise BadLine(f'"format" is {_shown(fields["format"])}, so this is no trace. A trace has "{FORMAT}".')
-    if (version := fields.get("version", VERSION)) != VERSION:
+    version = fields.get("version", VERSION)
+    if not isinstance(version, int) or version < VERSION:
+        raise BadLine(f'"version" is {_shown(version)}. Write {VERSION}, without quotes.')
+    if version > VERSION:
         raise BadLine(
             f'"version" is {_shown(version)}, but this Boardlight reads version {VERSION}. Upgrade it.'
         )

@@ -51,6 +51,7 @@ def record_of(events):
         E4.replace("ffff", "FFFF").replace("\n", "\r"),
         (HEADER + E4).encode("utf-16"),
         E4.replace('"t"', "“t”"),
+        HEADER.replace("1}", f'1, "fen": "{chess.STARTING_FEN}"}}').replace("-", "–") + E4,
     ],
 )
 def test_a_trace_reads_the_same_however_it_was_saved(tmp_path, content):
