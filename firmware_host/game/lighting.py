@@ -23,7 +23,9 @@ def game_layers(game: Game, tracker: Tracker, help_level: Help) -> Layers:
     if not tracker.begun:
         return layers
     if game.result and wood is game.line:
-        layers[Role.RESULT] = _winners(wood.board, game.result.score) & tracker.trail.occupied
+        kings, occupied = _winners(wood.board, game.result.score), tracker.trail.occupied
+        in_centre = tracker.waiting and not disorder.missing and not kings & occupied
+        layers[Role.RESULT] = (chess.BB_CENTER if in_centre else kings) & occupied
     if tracker.waiting:
         return layers
     layers |= _position(wood)

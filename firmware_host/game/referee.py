@@ -105,7 +105,7 @@ class Referee:
             tracker.review(timers)
 
     def _signal(self, timers: Timers) -> gestures.Signal | None:
-        if self.game.result or self.game.script.authority or self.tracker.waiting or not self.tracker.begun:
+        if self.game.result or self.game.script.authority or not self.tracker.begun:
             return None
         return gestures.kings_signal(self.tracker, timers)
 

@@ -73,6 +73,10 @@ def _half_done(line: Line, wrong: Bitboard) -> tuple[Bitboard, Bitboard] | None:
             and (strays or both_up)
         ):
             return option.after, option.squares
+    if wrong == strays and strays & chess.BB_BACKRANKS:  # the new piece may come before its pawn goes
+        for option in line.all_options(line.board.pawns):
+            if option.move.promotion and BB_SQUARES[option.move.to_square] == strays:
+                return option.after, option.squares
     last, before = line.option, line.parent
     if not last or not before or not (_in_parts(last) or last.refilled):
         return None

@@ -73,14 +73,16 @@ class _Tally:
         trail, option = self._trail, self._option
         origin, target = option.move.from_square, option.move.to_square
         since = max(self.began, self._previous.done)  # earlier visits may be the other player's
+        way = chess.between(origin, target)
         for square in trail.left:
-            if since <= trail.landed[square] <= trail.lifted[square] <= self.done:
-                if (after | option.squares | self._hidden) >> square & 1:
-                    continue
-                on_the_way = chess.between(origin, target) >> square & 1
-                self.cost += (
-                    costs.SLIDE - costs.VISIT.after(trail.lasted(square)) if on_the_way else costs.DETOUR
-                )
+            visited = since <= trail.landed[square] <= trail.lifted[square]
+            if not visited or (after | option.squares | self._hidden) >> square & 1:
+                continue
+            if way >> square & 1 and (self.unseen or trail.lifted[square] <= self.done):
+                self.cost += costs.SLIDE - costs.VISIT.after(trail.lasted(square))
+                self.done = max(self.done, trail.lifted[square])
+            elif trail.lifted[square] <= self.done:
+                self.cost += costs.DETOUR
         if not option.refilled and after >> target & 1 and trail.landed_before[target] > since:
             self.cost += costs.BLINK.brief  # its first landing there passed for a visit
 

@@ -19,6 +19,11 @@ CHAIN = 3  # moves that one change can complete: replies may have been waiting f
 GUESS_PLIES = 2  # after so many more moves, nobody is asked about the order of those that were caught up
 
 
+def _way_to_victim(option: Option) -> Bitboard:
+    """A piece that slides to an unseen capture is last felt on one of these squares."""
+    return option.refilled and chess.between(option.move.from_square, option.move.to_square)
+
+
 class Growth:
     """Collects the readings after one change, each with its rank."""
 
@@ -60,7 +65,7 @@ class Growth:
     def _play(self, reading: Reading, changed: Bitboard, chain: int) -> None:
         """A move that does not involve `changed` was tried when its own squares changed."""
         for option in self._agreeing(reading):
-            if option.squares & changed:
+            if (option.squares | _way_to_victim(option)) & changed:
                 for played in self._played(reading, option):
                     self._add(played)
                     if chain > 1 and self._may_be_answered(reading, played):

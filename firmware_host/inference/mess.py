@@ -15,6 +15,7 @@ from firmware_host.sensing.timers import Timers
 
 START = chess.Board().occupied
 MESS = 6  # so many wrong squares are no longer play
+SIGNAL = 8  # so many can be wrong once the kings have gone to the centre
 REWIND = 40  # plies that can be taken back in any order
 ALL_BUT_ONE = 5.0  # seconds until a starting position that lacks one square counts: its sensor may be dead
 
@@ -39,8 +40,10 @@ def way_on(shown: Reading, trail: Trail, *, finished: bool) -> Disorder:
     """Back to the game's position, unless the pieces are plainly being set up for another."""
     wrong, to_start = shown.wrong(trail), _off(START, shown, trail)
     homeward = not trail.occupied & to_start and to_start.bit_count() < wrong.bit_count()
-    if finished or (homeward and wrong.bit_count() >= MESS):
+    if homeward and wrong.bit_count() >= MESS:
         return way_back(START, to_start)
+    if finished:  # nothing is out of place after a game, and its result stays lit until tidying begins
+        return Disorder(missing=to_start & START if wrong.bit_count() > SIGNAL else 0)
     return way_back(shown.line.occupied, wrong)
 
 

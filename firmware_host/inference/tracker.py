@@ -233,6 +233,6 @@ class Tracker:
     def _seal(self, timers: Timers) -> None:
         """Drop the readings in which tidying up would pass for a correction of the last move."""
         line, beam = self.line, self._beam
-        if self.shown.wrong(self.trail) or self.trail.still(timers, HESITATING):
+        if self.trail.still(timers, HESITATING):
             beam.readings = [r for r in beam.readings if r.line.occupied == line.occupied] or [self.shown]
             self._sealed = line

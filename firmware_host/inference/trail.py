@@ -38,7 +38,12 @@ class Trail:
                 self.left.remove(square)
             self.left.append(square)
         for square in chess.scan_forward(changed & occupied):
-            if self.lifted[square] - self.landed[square] < RING_REST and t - self.lifted[square] < RING_GAP:
+            lifted = self.lifted[square]
+            if (
+                lifted == self.still_since
+                and lifted - self.landed[square] < RING_REST
+                and t - lifted < RING_GAP
+            ):
                 self.lifted[square] = self._lifted_before[square]
                 self.rang |= chess.BB_SQUARES[square]
             else:

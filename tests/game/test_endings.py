@@ -160,3 +160,14 @@ def test_standing_up_pieces_in_the_centre_and_lifting_a_king_is_no_signal(wood):
 def test_straightening_a_centre_piece_after_a_kings_move_is_no_signal(wood):
     wood.start("8/p7/2k5/8/4P3/3K4/8/8 w - - 0 1").hands("-d3 +d4 -e4 +e4 -c6 10 +b6 |")
     assert (result(wood), wood.moves) == (None, "d3d4 c6b6")
+
+
+def test_a_full_centre_can_be_cleared_for_the_kings_and_the_result_is_lit(wood):
+    wood.play("e2e4 e7e5 d2d4 d7d5").hands("-e4 -e5 -d4 -d5 -e1 -e8 +e4 +d5 |")
+    assert (result(wood), wood.lit("result"), len(wood.view.lights)) == ("1-0 resignation", "d5 e4", 2)
+
+
+def test_once_tidying_has_begun_the_lights_show_the_next_games_squares(wood):
+    wood.play(FOOLS_MATE).set(chess.BB_RANK_1 | chess.BB_RANK_2 | chess.BB_RANK_7 | chess.BB_H4 | chess.BB_A5)
+    wood.set(wood.occupied & ~chess.BB_RANK_7)
+    assert (len(wood.lit("missing").split()), wood.lit("illegal")) == (16, "")

@@ -28,6 +28,12 @@ GESTURES = {
     "en passant, victim last": (PASSANT, "-c5 +b6 | -b5", "c5b6"),
     "en passant taken back": (PASSANT, "-c5 +b6 -b5 | -b6 +c5 | +b5", ""),
     "promotion by capture": (PROMOTION, "-c7 -b8 +b8", "c7b8q"),
+    "promotion, new piece first": (PROMOTION, "+c8 | -c7", "c7c8q"),
+    "slide to an unseen capture": (
+        "4k3/7p/8/8/r7/8/8/R3K3 w - - 0 1",
+        "-a1 +a2 -a2 +a3 -a3 | -h7 +h6",
+        "a1a4 h7h6",
+    ),
     "promotion taken back": (PROMOTION, "-c7 +c8 | -c8 +c7 | -a2 +a3", "a2a3"),
     "knight shown by its jump": (PROMOTION, "-c7 +c8 | -b8 +b2 | -c8 +e7", "c7c8n b8b2 c8e7"),
     "unseen victim shown by later play": (
@@ -85,3 +91,8 @@ def test_en_passant_begun_while_the_pawn_still_slides_is_no_plain_capture(wood):
         "-c7 0.05 +c6 0.02 -d5 0.03 -c6 0.05 +c5 0.2 -c5 +c6 |"
     )
     assert wood.moves == "c7c5 d5c6"
+
+
+def test_a_recapture_at_a_machines_pace_is_no_ringing_reed(wood):
+    wood.start(CAPTURE).hands("-d5 0.03 -e4 0.03 +d5 0.03 -d5 0.03 -d8 0.03 +d5 |")
+    assert wood.moves == "e4d5 d8d5"
