@@ -10,6 +10,7 @@ from chess import BB_CENTER, Bitboard
 from firmware_host.game.record import Result
 from firmware_host.inference.line import Line
 from firmware_host.inference.tracker import Tracker
+from firmware_host.inference.trail import GLANCE
 from firmware_host.sensing.timers import Timers
 
 # Seconds.
@@ -85,8 +86,8 @@ def king_tapped(tracker: Tracker, changed: Bitboard) -> tuple[int, chess.PieceTy
     tapped = changed & board.kings & trail.occupied & ~trail.rang
     if not tapped or not (held := promotion_in_hand(tracker)) or not tapped & board.occupied_co[held[1]]:
         return None
-    if trail.lifted[chess.lsb(tapped)] < trail.lifted[chess.lsb(tracker.shown.wrong(trail))]:
-        return None
+    if trail.lifted[chess.lsb(tapped)] < trail.lifted[chess.lsb(tracker.shown.wrong(trail))] + GLANCE:
+        return None  # both were knocked over
     named = tracker.limits.promotion
     piece = named[1] if named and named[0] == held[0] else chess.QUEEN
     return held[0], PROMOTIONS[(PROMOTIONS.index(piece) + 1) % len(PROMOTIONS)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import chess
 from chess import BB_SQUARES, Bitboard
 
-from firmware_host.inference.line import Line, Option
+from firmware_host.inference.line import Line
 from firmware_host.inference.patience import ASK, HESITATING
 from firmware_host.inference.reading import Reading
 from firmware_host.inference.trail import GLITCH, Trail
@@ -67,7 +67,7 @@ def _half_done(line: Line, wrong: Bitboard) -> tuple[Bitboard, Bitboard] | None:
     for option in line.all_options(wrong | line.board.kings):
         both_up = option.castling and option.origins & ~wrong == 0
         if (
-            _in_parts(option)
+            option.in_parts
             and wrong & option.origins
             and not strays & ~option.squares
             and (strays or both_up)
@@ -78,14 +78,10 @@ def _half_done(line: Line, wrong: Bitboard) -> tuple[Bitboard, Bitboard] | None:
             if option.move.promotion and BB_SQUARES[option.move.to_square] == strays:
                 return option.after, option.squares
     last, before = line.option, line.parent
-    if not last or not before or not (_in_parts(last) or last.refilled):
+    if not last or not before or not (last.in_parts or last.refilled):
         return None
     going_back = strays and not strays & ~last.squares and wrong & last.squares & line.occupied
     return (before.occupied, last.squares) if going_back else None
-
-
-def _in_parts(option: Option) -> bool:
-    return option.castling or option.squares.bit_count() > 2
 
 
 def _left_stray(line: Line, holes: Bitboard, strays: Bitboard, trail: Trail, timers: Timers) -> int | None:

@@ -43,7 +43,8 @@ class _Tally:
         """The squares that the move empties or fills."""
         landed = math.inf
         for square in chess.scan_forward(squares):
-            t, lands = self._trail.since(square), after >> square & 1
+            lands = after >> square & 1
+            t = (self._trail.landed if lands else self._trail.lifted)[square]
             if not self._seen(square, t):
                 self._miss(square, lands)
                 continue
@@ -52,6 +53,7 @@ class _Tally:
                 landed = min(landed, t)
             elif self._option.origins >> square & 1:
                 self._lifted = max(self._lifted, t)
+                self.cost += costs.HASTY / (1 + (self._trail.lasted(square) / costs.REGRIP) ** 2)
         if not self._option.castling and landed < self._lifted:
             self.cost += costs.LANDED_FIRST.after(self._lifted - landed)
 
@@ -75,8 +77,7 @@ class _Tally:
         since = max(self.began, self._previous.done)  # earlier visits may be the other player's
         way = chess.between(origin, target)
         for square in trail.left:
-            visited = since <= trail.landed[square] <= trail.lifted[square]
-            if not visited or (after | option.squares | self._hidden) >> square & 1:
+            if not trail.visited(square, since) or (after | option.squares | self._hidden) >> square & 1:
                 continue
             if way >> square & 1 and (self.unseen or trail.lifted[square] <= self.done):
                 self.cost += costs.SLIDE - costs.VISIT.after(trail.lasted(square))
@@ -124,11 +125,22 @@ def noise(reading: Reading, changed: Bitboard, trail: Trail, *, in_doubt: bool) 
         if occupied >> square & 1:
             price = costs.BLINK
             cost += costs.BUSY * bool(reading.wrong(trail) & ~occupied)
+            empty = (other for other in trail.left if not line.occupied >> other & 1)
+            cost += costs.DETOUR * any(trail.visited(other, trail.lifted[square]) for other in empty)
         else:
             in_hand = line.occupied & (~occupied | changed | trail.ignored | reading.blamed)
             price = costs.VISIT if in_hand else costs.GHOST
+            cost += costs.DETOUR * _outlasted_last_move(reading, square, trail)
         cost += price.after(trail.lasted(square))
     return Reading(line, cost, step, reading.blamed & ~changed, reading.guess)
+
+
+def _outlasted_last_move(reading: Reading, square: chess.Square, trail: Trail) -> bool:
+    """A visit that the move could not be priced for, since it had not ended. One on its way is a slide's."""
+    option, step = reading.line.option, reading.step
+    if not option or not step.began <= trail.landed[square] <= step.done:
+        return False
+    return not chess.between(option.move.from_square, option.move.to_square) >> square & 1
 
 
 def _put_down_again(reading: Reading, square: chess.Square, trail: Trail) -> bool:
@@ -136,4 +148,5 @@ def _put_down_again(reading: Reading, square: chess.Square, trail: Trail) -> boo
     option = reading.line.option
     if not option or option.move.to_square != square or not trail.occupied >> square & 1:
         return False
-    return not reading.wrong(trail) and trail.lasted(square) >= GLITCH
+    paused = trail.lifted[square] - reading.step.done >= costs.MOMENT
+    return paused and not reading.wrong(trail) and trail.lasted(square) >= GLITCH

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 import chess
@@ -53,14 +54,24 @@ class Growth:
         line, occupied = reading.line, self._trail.occupied
         hidden = self._trail.ignored | reading.blamed
         board = line.board
-        for origin in chess.scan_forward((~occupied | hidden) & board.occupied_co[board.turn]):
-            for option in line.options(origin):
-                if not (option.after ^ occupied) & option.squares & ~hidden:
-                    yield option
+        options = [
+            line.options(origin)
+            for origin in chess.scan_forward((~occupied | hidden) & board.occupied_co[board.turn])
+        ]
         if board.castling_rights and (board.chess960 or board.kings & ~occupied | hidden):
-            for option in line.castlings():
-                if not (option.after ^ occupied) & option.squares & ~hidden:
-                    yield option
+            options.append(line.castlings())
+        for option in itertools.chain.from_iterable(options):
+            wrong = (option.after ^ occupied) & option.squares & ~hidden
+            if not wrong or (option.in_parts and self._lifted_again(wrong, option)):
+                yield option
+
+    def _lifted_again(self, wrong: Bitboard, option: Option) -> bool:
+        """In a move of several parts, a later move may take up one piece before the last part is done."""
+        trail, square = self._trail, chess.lsb(wrong)
+        if wrong.bit_count() > 1 or wrong & (trail.occupied | option.origins):
+            return False
+        lifts = [trail.lifted[origin] for origin in chess.scan_forward(option.origins)]
+        return trail.visited(square, min(lifts)) and trail.lifted[square] > max(lifts)
 
     def _play(self, reading: Reading, changed: Bitboard, chain: int) -> None:
         """A move that does not involve `changed` was tried when its own squares changed."""
@@ -93,7 +104,8 @@ class Growth:
         wrong = (option.after ^ trail.occupied) & ~(trail.ignored | reading.blamed)
         old = stale(wrong, step, trail)
         for square in chess.scan_forward(wrong & ~old):
-            cost += costs.MEANWHILE.after(max(0.0, step.done - trail.since(square)))
+            seconds, stray = max(0.0, step.done - trail.since(square)), trail.occupied >> square & 1
+            cost += costs.MEANWHILE.after(seconds) * (1 + stray)
         guess = reading.guess if reading.guess and line.ply + 1 < reading.guess.ply + GUESS_PLIES else None
         bound = self._best + costs.HOPELESS
         if (playing_on := cost + costs.PLAYING_ON * old.bit_count()) < bound:

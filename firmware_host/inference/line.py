@@ -20,6 +20,7 @@ class Option:
     origins: Bitboard  # where the mover's pieces stood
     refilled: Bitboard = 0  # occupied before and after, but by another piece
     castling: bool = False
+    in_parts: bool = False  # castling and en passant
 
 
 class Line:
@@ -183,9 +184,8 @@ class Line:
         vacated = origin
         if move.to_square == board.ep_square and board.pawns & origin:
             vacated |= BB_SQUARES[move.to_square ^ 8]
-        return Option(
-            move, self.occupied & ~vacated | target, vacated | target, origin, self.occupied & target
-        )
+        after, refilled = self.occupied & ~vacated | target, self.occupied & target
+        return Option(move, after, vacated | target, origin, refilled, in_parts=vacated != origin)
 
     def _castling(self, move: chess.Move) -> Option:
         board, rank = self.board, chess.square_rank(move.from_square)
@@ -198,4 +198,6 @@ class Line:
             move = chess.Move(move.from_square, chess.lsb(king_to))
         origins, targets = king | rook, king_to | rook_to
         refilled = king & rook_to | rook & king_to
-        return Option(move, self.occupied & ~origins | targets, origins | targets, origins, refilled, True)
+        return Option(
+            move, self.occupied & ~origins | targets, origins | targets, origins, refilled, True, True
+        )

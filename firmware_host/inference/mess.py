@@ -10,7 +10,7 @@ from chess import Bitboard
 from firmware_host.inference.disorder import Disorder, way_back
 from firmware_host.inference.line import Line
 from firmware_host.inference.reading import Reading
-from firmware_host.inference.trail import Trail
+from firmware_host.inference.trail import GLANCE, Trail
 from firmware_host.sensing.timers import Timers
 
 START = chess.Board().occupied
@@ -20,10 +20,13 @@ REWIND = 40  # plies that can be taken back in any order
 ALL_BUT_ONE = 5.0  # seconds until a starting position that lacks one square counts: its sensor may be dead
 
 
-def is_a_mess(readings: Iterable[Reading], trail: Trail) -> bool:
-    """The best reading is far off, and no other is near."""
+def is_a_mess(readings: Iterable[Reading], trail: Trail, timers: Timers) -> bool:
+    """The best reading is far off, and no other is near. Quick hands can look so for an instant."""
     wrong = (reading.wrong(trail).bit_count() for reading in readings)
-    return next(wrong) >= MESS and all(count > 1 for count in wrong)
+    best = next(wrong)
+    if best < MESS or any(count <= 1 for count in wrong):
+        return False
+    return best >= 2 * MESS or trail.still(timers, GLANCE)
 
 
 def is_set_up_again(shown: Reading, best: Reading | None, trail: Trail, timers: Timers) -> bool:

@@ -52,10 +52,12 @@ def _wait_for(reading: Reading, trail: Trail) -> float:
     """For how long after its landing the hand may still be busy with the reading's last move."""
     line, step = reading.line, reading.step
     option, before = line.option, line.parent
-    if option is None or before is None or option.castling:
+    if option is None or before is None:
         return 0.0
     if reading.wrong(trail) & option.squares:
         return math.inf  # it is in the air again
+    if option.castling:
+        return 0.0
     if step.unseen:
         return HESITATING
     if castling := _castling_begun(before, option):

@@ -143,7 +143,7 @@ class Tracker:
     def _recover(self, timers: Timers) -> None:
         """Into a mess, and out of it."""
         trail = self.trail
-        if not self.waiting and mess.is_a_mess(self._beam.readings, trail):
+        if not self.waiting and mess.is_a_mess(self._beam.readings, trail, timers):
             self._show(self._good[0])
             self.waiting = True
         unexplained = self.shown.wrong(trail) & trail.occupied and (not self._best or self._best.wrong(trail))

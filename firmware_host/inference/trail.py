@@ -59,6 +59,10 @@ class Trail:
     def since(self, square: chess.Square) -> float:
         return (self.landed if self.occupied >> square & 1 else self.lifted)[square]
 
+    def visited(self, square: chess.Square, since: float) -> bool:
+        """Whether a piece has come to the square and left it again since then."""
+        return since <= self.landed[square] <= self.lifted[square]
+
     def lasted(self, square: chess.Square) -> float:
         """For how long the square read otherwise than it does now."""
         return abs(self.landed[square] - self.lifted[square])

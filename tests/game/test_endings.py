@@ -128,8 +128,9 @@ def test_tapping_the_king_steps_through_the_pieces(wood, before, after, taps, pi
     assert wood.moves == f"c7c8{piece}"
 
 
-def test_straightening_the_king_after_a_promotion_changes_nothing(wood):
-    assert wood.start(PROMOTION).hands("-c7 +c8 -e1 +e1 |").moves == "c7c8q"
+@pytest.mark.parametrize("script", ["-e1 +e1", "-c8 0.1 -e1 +e1 +c8"])
+def test_straightening_or_knocking_the_king_after_a_promotion_changes_nothing(wood, script):
+    assert wood.start(PROMOTION).hands(f"-c7 +c8 {script} |").moves == "c7c8q"
 
 
 @pytest.mark.parametrize(

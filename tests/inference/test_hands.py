@@ -26,6 +26,11 @@ GESTURES = {
     "castling, both lifted": (CASTLING, "-e1 -h1 +f1 +g1", "e1g1"),
     "castling, both slide": (CASTLING, "-a1 +b1 -b1 +c1 -c1 +d1 -e1 +c1", "e1c1"),
     "en passant, victim last": (PASSANT, "-c5 +b6 | -b5", "c5b6"),
+    "recapture begun before en passant is done": (
+        "6k1/p6p/8/1pP5/8/8/8/6K1 w - b6 0 2",
+        "-c5 +b6 -b6 -b5 -a7 +b6",
+        "c5b6 a7b6",
+    ),
     "en passant taken back": (PASSANT, "-c5 +b6 -b5 | -b6 +c5 | +b5", ""),
     "promotion by capture": (PROMOTION, "-c7 -b8 +b8", "c7b8q"),
     "promotion, new piece first": (PROMOTION, "+c8 | -c7", "c7c8q"),
@@ -96,3 +101,14 @@ def test_en_passant_begun_while_the_pawn_still_slides_is_no_plain_capture(wood):
 def test_a_recapture_at_a_machines_pace_is_no_ringing_reed(wood):
     wood.start(CAPTURE).hands("-d5 0.03 -e4 0.03 +d5 0.03 -d5 0.03 -d8 0.03 +d5 |")
     assert wood.moves == "e4d5 d8d5"
+
+
+def test_a_slide_into_a_waiting_capture_is_not_split_in_two_moves(wood):
+    wood.start("6k1/8/1b6/8/8/8/7P/4R2K w - - 0 1")
+    assert wood.hands("-e1 0.1 -b6 0.13 +e2 0.05 -e2 0.04 +e3 0.13 -e3 0.05 +e3 |").moves == "e1e3 b6e3"
+
+
+def test_a_repetition_with_overlapping_hands_is_not_taken_for_fidgeting(wood):
+    wood.start("7k/8/8/2b5/8/8/P6K/8 b - - 0 1")
+    wood.hands("-c5 0.07 -h2 0.1 +b6 0.16 +h3 0.12 -b6 0.12 -h3 0.14 +c5 0.14 +h2 |")
+    assert wood.moves == "c5b6 h2h3 b6c5 h3h2"
