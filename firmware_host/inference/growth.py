@@ -78,6 +78,8 @@ class Growth:
         for option in self._agreeing(reading):
             if (option.squares | _way_to_victim(option)) & changed:
                 for played in self._played(reading, option):
+                    if not (option.squares & changed or played.step.unseen):
+                        continue
                     self._add(played)
                     if chain > 1 and self._may_be_answered(reading, played):
                         self._play(played, chess.BB_ALL, chain - 1)

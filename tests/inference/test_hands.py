@@ -112,3 +112,10 @@ def test_a_repetition_with_overlapping_hands_is_not_taken_for_fidgeting(wood):
     wood.start("7k/8/8/2b5/8/8/P6K/8 b - - 0 1")
     wood.hands("-c5 0.07 -h2 0.1 +b6 0.16 +h3 0.12 -b6 0.12 -h3 0.14 +c5 0.14 +h2 |")
     assert wood.moves == "c5b6 h2h3 b6c5 h3h2"
+
+
+def test_straightening_a_piece_further_along_the_line_makes_no_capture_of_it(wood):
+    wood.start("6k1/8/7p/8/2n5/8/8/2B1R1K1 w - - 0 1").hands(
+        "-c1 +e3 | -h6 +h6 | -c4 -e3 +e3 | -e1 -e3 +e3 |"
+    )
+    assert wood.moves == "c1e3 c4e3 e1e3"
