@@ -125,7 +125,7 @@ def noise(reading: Reading, changed: Bitboard, trail: Trail, *, in_doubt: bool) 
         if occupied >> square & 1:
             price = costs.BLINK
             cost += costs.BUSY * bool(reading.wrong(trail) & ~occupied)
-            empty = (other for other in trail.left if not line.occupied >> other & 1)
+            empty = (other for other in trail.left if not (line.occupied | trail.ignored) >> other & 1)
             cost += costs.DETOUR * any(trail.visited(other, trail.lifted[square]) for other in empty)
         else:
             in_hand = line.occupied & (~occupied | changed | trail.ignored | reading.blamed)

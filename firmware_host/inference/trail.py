@@ -36,7 +36,8 @@ class Trail:
             self._lifted_before[square], self.lifted[square] = self.lifted[square], t
             if square in self.left:
                 self.left.remove(square)
-            self.left.append(square)
+            if not self.ignored >> square & 1:
+                self.left.append(square)
         for square in chess.scan_forward(changed & occupied):
             lifted = self.lifted[square]
             if (
