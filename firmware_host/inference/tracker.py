@@ -11,6 +11,7 @@ from firmware_host.inference import mess
 from firmware_host.inference.beam import Beam
 from firmware_host.inference.catch_up import catch_up
 from firmware_host.inference.disorder import Disorder, assess, way_back
+from firmware_host.inference.hindsight import Hindsight
 from firmware_host.inference.limits import Limits
 from firmware_host.inference.line import Line
 from firmware_host.inference.patience import HESITATING, PASSING, hand_is_done, may_replace, stands
@@ -38,6 +39,7 @@ class Tracker:
         self.guesses: list[Reading] = []  # other readings that fit as well as the shown one
         self.unseen: list[Reading] = []  # where a piece that stays away may have landed
         self._beam = Beam(trail, limits)
+        self._hindsight = Hindsight(self._beam, trail)
         self._good = self.shown, [self.shown]  # the last position that stood, and the readings then
         self._absent: Bitboard = 0  # a piece that was never seen in its place
         self._sealed: Line | None = None  # the finished game that can no longer be corrected
@@ -63,6 +65,7 @@ class Tracker:
         """Whether `moves` is one of the choices, which is then taken for the truth."""
         chosen = next((reading for reading in self.choices if reading.line.moves() == list(moves)), None)
         if chosen:
+            self._hindsight.forget()
             self._show(chosen)
             self.settled, self._good, self._beam.readings = chosen.line.ply, (chosen, [chosen]), [chosen]
         return chosen is not None
@@ -73,12 +76,18 @@ class Tracker:
             wrong = shown.wrong(trail)
             if not wrong & trail.occupied and wrong.bit_count() <= 1:
                 self._good = shown, self._beam.readings
+        self._hindsight.note(t, occupied, [] if self.waiting else self._beam.readings)
         changed = trail.update(t, occupied)
         self._absent &= ~changed
         if shown.blamed & changed:
             self.shown = Reading(shown.line, shown.cost, shown.step)
         if changed and not self.waiting:
             self._beam.sense(changed, shown.line)
+
+    def distrust(self, since: float) -> None:
+        """A sensor that is now ignored has been at fault since then."""
+        if self._hindsight.read_again(since, self.line):
+            self.waiting = False
 
     def reconsider(self) -> None:
         """The limits or the ignored sensors have changed."""
@@ -90,6 +99,7 @@ class Tracker:
 
     def wait(self, line: Line | None = None, *, unwatched: bool = False) -> None:
         """Read nothing until `line`, or the shown one, stands. With `unwatched`, moves may be caught up."""
+        self._hindsight.forget()
         if line is not None:
             self._show(Reading(line, 0.0, Step.at(self.trail.still_since), self.shown.blamed))
             self.settled = line.ply
@@ -110,6 +120,7 @@ class Tracker:
 
     def promote(self, ply: int, piece: chess.PieceType) -> None:
         self.limits.promotion = ply, piece
+        self._hindsight.forget()
         self._beam.promote(ply, piece, self.line)
         if self._beam.find(self.line) is None:
             self._show(self._beam.best)

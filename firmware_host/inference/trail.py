@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections import deque
 
@@ -52,6 +53,15 @@ class Trail:
         if changed := changed & ~self.ignored:
             self.rested, self.still_since = t - self.still_since >= GLANCE, t
         return changed
+
+    def copy(self) -> Trail:
+        other = Trail.__new__(Trail)
+        vars(other).update({name: copy.copy(value) for name, value in vars(self).items()})
+        return other
+
+    def return_to(self, earlier: Trail) -> None:
+        """Become that copy again, but for the sensors that are ignored."""
+        vars(self).update(vars(earlier), ignored=self.ignored)
 
     def still(self, timers: Timers, seconds: float) -> bool:
         """Whether no sensor has changed for so long."""

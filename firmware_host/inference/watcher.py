@@ -77,7 +77,7 @@ class Watcher:
         self._debouncer.advance(timers.now)
         self._health.advance(timers.now)
         ignored = self.dead | self._health.chattering
-        other_sensors, trail.ignored = ignored != trail.ignored, ignored
+        other_sensors, trail.ignored = ignored ^ trail.ignored, ignored
         if not self.watching and not tracker.waiting:
             tracker.wait()
         if changed := self._debouncer.steady ^ trail.occupied:
@@ -90,7 +90,9 @@ class Watcher:
             tracker.wait(nearest, unwatched=True)
         elif self._blind:
             tracker.wait(unwatched=True)
-        elif other_sensors:
+        elif found_out := other_sensors & self._health.chattering:
+            tracker.distrust(self._health.since(chess.lsb(found_out)))
+        if other_sensors:
             tracker.reconsider()
         self._may_stand, self._blind = [], False
         tracker.review(timers)

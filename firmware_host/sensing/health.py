@@ -58,6 +58,10 @@ class Health:
         if self._exceeds(square, t, HAUNTED):
             self._distrust(square)
 
+    def since(self, square: chess.Square) -> float:
+        """About when a chattering sensor began to."""
+        return self._flips[square][0]
+
     def advance(self, t: float) -> None:
         for square in [square for square, due in self._calm_at.items() if due <= t]:
             del self._calm_at[square]

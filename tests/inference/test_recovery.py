@@ -203,3 +203,8 @@ def test_a_spike_under_a_victim_settles_no_capture(wood):
     wood.play("e2e4 d7d5").hands("-e4 1 -d5 0.01 +d5 2")
     assert wood.view.settled == 2
     assert wood.hands("+e5 1").moves == "e2e4 d7d5 e4e5"
+
+
+def test_a_move_that_chatter_obscured_is_read_again_once_the_sensor_is_found_out(wood):
+    wood.play("e2e4 e7e5 f1c4").hands("-g8 0.1 +b4 0.2 -b4 0.1 +b4 0.1 +f6 " + "0.2 -b4 0.2 +b4 " * 8)
+    assert wood.play("b1c3 f8c5 g1f3").moves == "e2e4 e7e5 f1c4 g8f6 b1c3 f8c5 g1f3"
