@@ -12,6 +12,7 @@ import pytest
 
 from firmware_host.lights.current import milliamps
 from tests.support.daemon import Daemon, boardlight
+from tests.support.needs import program
 
 START = chess.Board().occupied
 
@@ -21,15 +22,16 @@ def lit(state):
 
 
 def processes():
-    """Each live process's parent."""
-    rows = subprocess.run(["ps", "-eo", "pid=,ppid=,stat="], capture_output=True, text=True).stdout
+    """Each live process's parent and command line."""
+    listing = [program("ps", package="procps"), "-ww", "-eo", "pid=,ppid=,stat=,args="]
+    rows = [row.split(maxsplit=3) for row in subprocess.check_output(listing, errors="replace").splitlines()]
+    return {int(row[0]): (int(row[1]), row[-1]) for row in rows if row[2][0] != "Z"}
+
+
+def children(daemon, named=""):
     return {
-        int(pid): int(parent) for pid, parent, state in map(str.split, rows.splitlines()) if state[0] != "Z"
+        pid for pid, (parent, args) in processes().items() if parent == daemon.process.pid and named in args
     }
-
-
-def children(daemon):
-    return {pid for pid, parent in processes().items() if parent == daemon.process.pid}
 
 
 def test_a_game_to_mate_with_lights(tmp_path):
@@ -65,7 +67,7 @@ def test_after_a_kill_no_process_is_left_and_the_pieces_stand_where_they_stood(t
 
 def test_a_killed_scanner_is_replaced(tmp_path):
     with Daemon("sim", data_dir=tmp_path) as daemon:
-        (scanner,) = children(daemon)
+        (scanner,) = children(daemon, "scan_loop")  # the voice may be running too
         os.kill(scanner, signal.SIGKILL)
         assert daemon.play("e2e4")["moves"] == ["e2e4"]
         assert daemon.output.count("The scanner ended") == 1
