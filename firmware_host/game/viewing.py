@@ -19,7 +19,7 @@ MOST_CHOICES = 8
 
 
 def view_of(number: int, referee: Referee, lights: Mapping[chess.Square, Role], now: float) -> View:
-    game, tracker, watcher = referee.game, referee.tracker, referee.watcher
+    game, tracker = referee.game, referee.tracker
     face = game.face(now)
     return View(
         game=number,
@@ -33,11 +33,7 @@ def view_of(number: int, referee: Referee, lights: Mapping[chess.Square, Role], 
         occupied=tracker.trail.occupied,
         lights=lights,
         status=_status(referee, paused=bool(face and face.paused)),
-        problem=sentences.FLOATING
-        if watcher.flooded
-        else referee.mistake.message
-        if referee.mistake
-        else None,
+        problem=_problem(referee),
         clock=face,
         choices=_choices(tracker, game.ucis),
         promotion=orders.may_promote(game, tracker) is not None,
@@ -62,6 +58,12 @@ def _status(referee: Referee, *, paused: bool) -> Message:
     if not referee.watcher.watching:
         return sentences.SUSPENDED
     return sentences.status(referee.game, referee.tracker, paused=paused)
+
+
+def _problem(referee: Referee) -> Message | None:
+    if referee.watcher.flooded:
+        return sentences.FLOATING
+    return referee.mistake.message if referee.mistake else None
 
 
 def _choices(tracker: Tracker, ucis: list[str]) -> tuple[Choice, ...]:

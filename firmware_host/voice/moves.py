@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import chess
 
+from firmware_host.game.sentences import BECOMES
 from firmware_host.words import Message, msg
 
 CHECK = msg("Check!")
@@ -22,12 +23,6 @@ _CAPTURES = {
     chess.ROOK: msg("The rook from {origin} captures on {square}."),
     chess.QUEEN: msg("The queen from {origin} captures on {square}."),
     chess.KING: msg("The king from {origin} captures on {square}."),
-}
-_PROMOTIONS = {
-    chess.KNIGHT: msg("The pawn becomes a knight."),
-    chess.BISHOP: msg("The pawn becomes a bishop."),
-    chess.ROOK: msg("The pawn becomes a rook."),
-    chess.QUEEN: msg("The pawn becomes a queen."),
 }
 
 
@@ -49,7 +44,7 @@ def in_words(before: chess.Board, move: chess.Move) -> list[Message]:
             )
         )
     if move.promotion:
-        words.append(_PROMOTIONS[move.promotion])
+        words.append(BECOMES[move.promotion])
     return words
 
 
