@@ -17,6 +17,9 @@ DAMAGED = msg(
     "The file of saved games is damaged. Start Boardlight again: it sets the file aside, "
     "and keeps the games that can be read."
 )
+NEARLY_FULL = msg(
+    "The disk is full. Games are still saved, in room that the board had kept back. Make room soon."
+)
 UNUSABLE = msg(
     "The saved games could not be read or written. Check that the disk has room, "
     "and that this user may write to it."

@@ -23,7 +23,7 @@ from firmware_host.game.commands import Resume, Start
 from firmware_host.game.events import Event
 from firmware_host.game.record import Record
 from firmware_host.storage import database, deleting, library, played, salvage, versions
-from firmware_host.storage.errors import explained, not_saved
+from firmware_host.storage.errors import NEARLY_FULL, explained, not_saved
 from firmware_host.storage.played import Played
 from firmware_host.storage.versions import Version
 from firmware_host.storage.write_queue import WriteQueue
@@ -257,9 +257,7 @@ class Storage:
                 return
             ticking = CLOCK_SECONDS if self._clock_runs() else None
             with suppress(TimeoutError):
-                async with asyncio.timeout(
-                    RETRY_SECONDS if warning or self._writer.needs_salvage else ticking
-                ):
+                async with asyncio.timeout(RETRY_SECONDS if warning or self._writer.needs_care else ticking):
                     await self._wake.wait()
 
     async def _save(self) -> Message | None:
@@ -275,19 +273,21 @@ class Storage:
         if self._writer.damaged:
             self._queue.write_again()
         write, damage = self._queue.begin_write(), self._writer.warning
-        if write is None and not self._writer.needs_salvage:
+        if write is None and not self._writer.needs_care:
             return None
         warning = None
         try:
             if write is None:
-                await self._in_thread(lambda: self._writer.run(lambda connection: None))
+                await self._in_thread(lambda: self._writer.save(lambda connection: None))
             else:
                 save = partial(played.save_all, games=write.games, on_board=write.on_board)
-                self._queue.end_write(write, await self._in_thread(lambda: self._writer.run(save)))
+                self._queue.end_write(write, await self._in_thread(lambda: self._writer.save(save)))
             self._changes += self._is_news(write.games if write else ()) or damage != self._writer.warning
         except (sqlite3.Error, OSError, BoardlightError) as error:
             warning = not_saved(error)
-        self._hub.warn("storage", warning)
+        if warning and self._hub.warnings.get("storage") in (None, NEARLY_FULL) and write and write.games:
+            self._hub.say(warning)  # A board without a screen has no other way to tell.
+        self._hub.warn("storage", warning or (NEARLY_FULL if self._writer.reserve.is_spent else None))
         self._show_damage()
         return warning
 

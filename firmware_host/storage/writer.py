@@ -14,6 +14,7 @@ from typing import TypeVar
 from firmware_host.storage import database, played, salvage
 from firmware_host.storage.lock import lock
 from firmware_host.storage.played import Played
+from firmware_host.storage.reserve import Reserve
 from firmware_host.words import Message
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ class DatabaseWriter:
         self.damaged = False  # Damage was seen elsewhere, so the next `run` sets the file aside.
         self.warning: Message | None = None  # It tells of a file that has been set aside.
         self.can_dismiss = False  # The salvage that the warning tells of is done.
+        self.reserve = Reserve(data_dir)
         self._salvage_due = 0.0
         self._lock: int | None = None
         self._connection: sqlite3.Connection | None = None
@@ -36,6 +38,11 @@ class DatabaseWriter:
     @property
     def needs_salvage(self) -> bool:
         return self.damaged or (self.warning is not None and not self.can_dismiss)
+
+    @property
+    def needs_care(self) -> bool:
+        """Whether `save` has work to do even with no game to write."""
+        return self.needs_salvage or self.reserve.is_spent
 
     def load(self) -> Played | None:
         """The game that was on the board. Raises only for a second daemon and a newer database."""
@@ -67,6 +74,19 @@ class DatabaseWriter:
                 raise
         self._set_aside()
         return job(self._connect())
+
+    def save(self, job: Callable[[sqlite3.Connection], T]) -> T:
+        """Like `run`, for the games on the board. They alone may use the reserve."""
+        try:
+            saved = self.run(job)
+        except (sqlite3.Error, OSError) as error:
+            if not self.reserve.spend(error):
+                raise
+            saved = self.run(job)
+        self.reserve.keep()
+        if self._connection and not self.reserve.is_kept:
+            database.empty_log(self._connection)
+        return saved
 
     def dismiss_warning(self) -> None:
         salvage.dismiss(self.data_dir)

@@ -1,16 +1,19 @@
 """A disk or a database that is not as it should be."""
 
 import contextlib
+import errno
 import os
 import resource
 import shutil
 import sqlite3
+from types import SimpleNamespace
 
 import pytest
 
 from firmware_host.config import Config
 from firmware_host.errors import BoardlightError
-from firmware_host.storage import database, service
+from firmware_host.game.events import Notice
+from firmware_host.storage import database, played, reserve, service
 from tests.storage.running import saved, switched_on, until
 from tests.storage.support import exported, lines, numbered_games, run
 from tests.support.wood import Wood
@@ -75,6 +78,37 @@ async def test_a_full_database_is_called_a_full_disk(tmp_path, monkeypatch):
         for _ in range(60):
             wood.start(moves=("e2e4",))
         await until(lambda: "the disk is full" in warning(wood))
+
+
+async def test_a_full_disk_gives_up_the_reserve_and_games_are_still_saved(tmp_path, monkeypatch):
+    def save_all(*args, save=played.save_all, **options):
+        if (tmp_path / ".reserve").exists():
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return save(*args, **options)
+
+    async with switched_on(tmp_path) as wood:
+        await saved(wood.play("e2e4"))
+        with monkeypatch.context() as patch:
+            patch.setattr(played, "save_all", save_all)
+            patch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
+            await saved(wood.play("e7e5"))
+            await until(lambda: "Games are still saved" in warning(wood))
+            assert lines(tmp_path) == ["e2e4 e7e5"]
+        await until(lambda: not warning(wood))
+        assert (tmp_path / ".reserve").stat().st_size == reserve.BYTES
+
+
+async def test_a_game_that_cannot_be_saved_is_spoken_of_once(tmp_path):
+    async with switched_on(tmp_path) as wood:
+        await saved(wood.play("e2e4"))
+        heard = []
+        wood.hub.listen(lambda events: heard.extend(e.message.text for e in events if isinstance(e, Notice)))
+        with no_room():
+            wood.play("e7e5")
+            await until(lambda: "not being saved" in warning(wood))
+            wood.play("g1f3")
+        await saved(wood)
+    assert [text[:27] for text in heard] == ["The game is not being saved"]
 
 
 async def test_a_read_only_database(tmp_path, monkeypatch):
