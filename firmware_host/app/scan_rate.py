@@ -71,13 +71,17 @@ class RateMeter:
 
 def remedy(sensors: Sensors) -> Message:
     if sensors.scan_hz < SLOWEST_HZ:
-        return msg("Raise sensors.scan_hz in the config to 100.")
+        return msg("Raise the scan rate in the config to 100.").with_detail("sensors.scan_hz")
     if any(isinstance(use, I2c) for use in sensors.uses()):
         return msg("Raise the Pi's I2C speed to 400 kHz, and restart the Pi.").with_detail(
             "put dtparam=i2c_arm_baudrate=400000 in /boot/firmware/config.txt"
         )
     if isinstance(sensors, GpioSensors) and sensors.gpio != "auto":
-        return msg("Remove sensors.gpio from the config, so that the pins are read in groups.")
+        return msg(
+            "Remove the GPIO library from the config, so that the pins are read in groups."
+        ).with_detail("sensors.gpio")
     if isinstance(sensors, GpioSensors) and sensors.settle_us > 50:
-        return msg("Fit 10 k pull-up resistors, and lower sensors.settle_us in the config.")
+        return msg("Fit 10 k pull-up resistors, and lower the settling time in the config.").with_detail(
+            "sensors.settle_us"
+        )
     return msg("Stop whatever else keeps the computer busy, or use a faster one.")

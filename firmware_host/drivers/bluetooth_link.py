@@ -26,7 +26,7 @@ OUT_OF_REACH = msg(
     "If a phone or another app is connected to it, close that app."
 )
 NO_RADIO = msg("This computer has no Bluetooth, or its Bluetooth service is not running. Use the USB cable.")
-RADIO_OFF = msg("This computer's Bluetooth is off. Switch it on; on a Pi, run: sudo rfkill unblock bluetooth")
+RADIO_OFF = msg("This computer's Bluetooth is off. Switch it on. On a Pi, run the installer again.")
 NOT_ALLOWED = msg(
     "Boardlight may not use Bluetooth. On Linux, add its user to the group bluetooth. "
     "On a Mac, allow Bluetooth for the terminal in the privacy settings."

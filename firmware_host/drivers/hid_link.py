@@ -11,7 +11,7 @@ from firmware_host.drivers import chessnut_wire as wire
 from firmware_host.drivers.protocols import DriverError
 from firmware_host.words import msg
 
-NO_EXTRA = msg("A Chessnut needs two more libraries. Install them with: pip install hidapi bleak")
+NO_EXTRA = msg("A Chessnut needs the libraries hidapi and bleak. Install them, and start Boardlight again.")
 NO_PERMISSION = msg(
     "Boardlight may not open the Chessnut on USB. Run the installer, or allow it as the guide "
     "“Use a bought board” shows. Then plug the board in again."

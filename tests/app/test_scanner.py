@@ -213,7 +213,7 @@ async def test_a_slow_scan_is_measured_and_its_remedy_is_named(
     async with scanning(Obedient(orders), scan_hz=20) as scanner:
         await until(lambda: hub.state()["warnings"])
         assert 0 < hub.state()["scan_hz"] < 25
-        assert "Raise sensors.scan_hz" in hub.state()["warnings"]["scan-rate"]
+        assert "Raise the scan rate" in hub.state()["warnings"]["scan-rate"]
         scanner.reopen(MuxSensors(active_low=False), Obedient(orders))
         await until(lambda: hub.state()["scan_hz"] > 50 and not hub.state()["warnings"])
     assert caplog.text.count("may miss a capture") == 1

@@ -266,7 +266,7 @@ def test_a_dgt_board_is_found_on_usb_or_what_was_seen_is_said(
         monkeypatch.setattr(time, "sleep", lambda seconds, sleep=time.sleep: (sleep(seconds), board.poll()))
         look = finding.on_usb(Config())
     assert look.kind == kind
-    assert kind or (seen in look.seen[1] and "pip install hidapi" in look.seen[0])
+    assert kind or (seen in look.seen[1] and "hidapi and bleak" in look.seen[0])
 
 
 def test_lights_are_numbered_as_the_maker_says():

@@ -101,13 +101,13 @@ def unavailable(reason):
     ("failure", "fix"),
     [
         (None, "close that app"),
-        (unavailable("POWERED_OFF"), "rfkill unblock"),
+        (unavailable("POWERED_OFF"), "Bluetooth is off"),
         (unavailable("NO_BLUETOOTH"), "USB cable"),
         (unavailable("DENIED_BY_USER"), "privacy settings"),
         (BleakDBusError("org.freedesktop.DBus.Error.AccessDenied", []), "group bluetooth"),
         (BleakDBusError("org.freedesktop.DBus.Error.ServiceUnknown", []), "is not running"),
         (FileNotFoundError(), "is not running"),
-        (ImportError(), "pip install"),
+        (ImportError(), "hidapi and bleak"),
     ],
 )
 def test_each_failure_of_bluetooth_names_its_fix(failure, fix, radio):

@@ -1,4 +1,4 @@
-"""The page speaks to families, so no sentence names a flag or one of the board's files.
+"""The page speaks to families, so no sentence names a flag, a config key or one of the board's files.
 
 `Message.with_detail` gives those to the log and the commands.
 """
@@ -13,6 +13,7 @@ from tests.words.sentences import sentences
 
 FLAG_OR_FILE = re.compile(
     r"(?<![\w-])--[a-z]|(?<![\w/}])/[a-z]+/|\w\.(json|jsonl|toml|db|txt|zip|pgn|csv|md|py|log|rules|service)\b"
+    r"|\b(sensors|leds|web|lichess)\.(?!org)[a-z]|\[[a-z]+\]|\b(pip|systemctl|rfkill|apt) [a-z]"
 )
 BLANK_FOR_A_FILE = re.compile(r"\{(files?|path|folder|directory|command)\}")
 # A blank for a file is allowed in these sources alone.
@@ -48,6 +49,15 @@ def test_no_sentence_has_a_blank_for_one_of_the_boards_files():
     assert [each for each in found if not each.place.startswith(allowed)] == []
 
 
-@pytest.mark.parametrize("text", ["Choose --encoding cp1250.", "It holds players.json.", "See /etc/udev."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Choose --encoding cp1250.",
+        "It holds players.json.",
+        "See /etc/udev.",
+        "Set web.port.",
+        "Run pip install.",
+    ],
+)
 def test_a_flag_or_a_files_name_is_recognised(text):
     assert FLAG_OR_FILE.search(text)

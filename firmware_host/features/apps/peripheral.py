@@ -177,4 +177,4 @@ def _explaining() -> Iterator[None]:
         if error.type == f"{DBUS}.Error.AccessDenied":
             raise Refused(problems.NOT_ALLOWED) from error
         is_bluez = error.type.startswith(BLUEZ)
-        raise Refused(problems.FAILED.fill(reason=error.type) if is_bluez else problems.NO_BLUEZ) from error
+        raise Refused(problems.FAILED.with_detail(error.type) if is_bluez else problems.NO_BLUEZ) from error

@@ -38,9 +38,9 @@ LOOK_SECONDS = 1.0  # Warnings and pages that turn by themselves give no event, 
 CLOCK_SECONDS = 0.2
 RETRY_SECONDS = 10.0
 _NO_EXTRA = msg(
-    "The display needs libraries that are not installed. Run the installer again, or: "
-    "pip install -e '.[display]'"
-)
+    "The display needs libraries that are not installed. On a Pi, run the installer again. "
+    "Elsewhere, install Boardlight with its extra named display."
+).with_detail("pip install -e '.[display]'")
 
 
 @dataclass(frozen=True, slots=True)

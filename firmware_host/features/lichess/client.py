@@ -284,9 +284,10 @@ class Client:
 def checked_url(url: str) -> str:
     """`url` without a closing slash, if a token is safe on the way there."""
     if not _safe(url):
-        raise Refused(
-            msg("The token would not be safe at the config's lichess.url. Use a plain https:// address.")
+        unsafe = msg(
+            "The login would not be safe at the lichess address in the config. Use an https address."
         )
+        raise Refused(unsafe.with_detail("lichess.url must be a plain https:// address"))
     return url.rstrip("/")
 
 

@@ -214,4 +214,4 @@ def _line(fen: str, ucis: list[str]) -> chess.Board:
 
 
 def _foreign(name: str) -> Message:
-    return msg("{file} holds no puzzles. Use lichess's CSV file, plain or .zst.", file=name)
+    return msg("{file} holds no puzzles. Use lichess's file of puzzles, packed or unpacked.", file=name)

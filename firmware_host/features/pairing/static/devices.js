@@ -10,7 +10,7 @@ function addressNote({ network, url, qr }) {
     return note(t("The simulator is for this computer only. A real board can serve a phone."));
   if (!network)
     return note(
-      t("Other devices cannot open this page. To let them, set network = true under [web] in the config."),
+      t("Other devices cannot open this page. The manual says how to let them, under “Use the page”."),
     );
   if (!url) return note(t("The board is not on a network yet."));
   return [

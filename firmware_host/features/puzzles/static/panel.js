@@ -28,7 +28,7 @@ function askForFile(report) {
   const form = h(
     "form",
     { class: "stack", onsubmit: send },
-    field(t("lichess's CSV file, plain or .zst"), picker),
+    field(t("lichess's file of puzzles, packed or unpacked"), picker),
     h(
       "div",
       { class: "pair" },
