@@ -44,6 +44,12 @@ def faults(state) -> dict[str, str]:
     return {key: text for key, text in state["warnings"].items() if key != "voice"}
 
 
+def run_inside(pi, script: str) -> None:
+    for name in ("app.py", "chessnut.py", "bluetooth_controller.py", "bluetooth_radio.py"):
+        pi.write(f"/tmp/{name}", (HERE / name).read_text())
+    print(pi.sh(f"{PYTHON} /tmp/{script}"))
+
+
 @check
 def install(lab: Lab):
     """A fresh install on a blank card."""
@@ -143,9 +149,15 @@ def chessnut(lab: Lab):
         pi = board.pi
         # A board that has worked is never replaced by one that is found, and `install` has left such a mark.
         pi.sh("systemctl stop boardlight; rm /var/lib/boardlight/*; modprobe -a uhid hid-generic hci_uart")
-        for name in ("chessnut.py", "bluetooth_radio.py"):
-            pi.write(f"/tmp/{name}", (HERE / name).read_text())
-        print(pi.sh(f"{PYTHON} /tmp/chessnut.py"))
+        run_inside(pi, "chessnut.py")
+
+
+@check
+def app(lab: Lab):
+    """A phone's app takes the board for a Chessnut, through BlueZ."""
+    with lab.power_on() as board:
+        board.ready()
+        run_inside(board.pi, "app.py")
 
 
 @check

@@ -102,18 +102,19 @@ def on_usb():
 
 
 @contextlib.contextmanager
-def on_bluetooth():
+def attached(controller):
+    """Gives BlueZ a radio. `controller` makes it from the function that sends to the Pi."""
     ours, theirs = os.openpty()
     tty.setraw(theirs)
-    radio = Radio(circuit, lambda packet: os.write(ours, packet))
+    radio = controller(lambda packet: os.write(ours, packet))
     subprocess.run(["modprobe", "hci_uart"], check=True)
     with serving(ours, radio.receive, radio.tick):
-        attached = subprocess.Popen(["btattach", "-B", os.ttyname(theirs), "-P", "h4", "-N"])
+        btattach = subprocess.Popen(["btattach", "-B", os.ttyname(theirs), "-P", "h4", "-N"])
         try:
             subprocess.run(["systemctl", "start", "bluetooth"], check=True)
             yield radio
         finally:
-            attached.terminate()
+            btattach.terminate()
 
 
 def is_away(state):
@@ -141,7 +142,7 @@ def main():
         until("the board is back on USB", is_there)
         play("a7a6 b5a6 c8b7 a6b7 b8c6 b7a8r")
     until("the cable is out again", is_away)
-    with on_bluetooth() as radio:
+    with attached(lambda send: Radio(circuit, send)) as radio:
         until("the board is listed in Bluetooth range", is_listed)
         http("PUT", "/api/board", {"kind": "chessnut", "address": ADDRESS, "name": "Chessnut Air"})
         until("the board is connected over Bluetooth", is_there)
