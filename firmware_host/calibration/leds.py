@@ -8,10 +8,11 @@ from typing import Any
 
 from firmware_host.calibration.progress import Progress
 from firmware_host.config import CORNERS, SQUARES, UNUSED, Leds, Sensors
-from firmware_host.diagnosis.dialogue import ENTER, Dialogue, Prompt, Screen, bits, choose, draw, said
+from firmware_host.diagnosis.dialogue import ENTER, Dialogue, Prompt, Screen, choose, draw, said
 from firmware_host.diagnosis.led_check import TITLE, WHITE, learn_colour_order
 from firmware_host.diagnosis.measurements import Measurements
 from firmware_host.diagnosis.square_walk import PlacementDetector
+from firmware_host.drivers.masks import bits
 from firmware_host.lights.frames import DARK
 from firmware_host.words import joined, msg
 

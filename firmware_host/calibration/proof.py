@@ -6,11 +6,12 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from firmware_host.config import SQUARES, UNUSED, Leds, Sensors
-from firmware_host.diagnosis.dialogue import Dialogue, Prompt, Screen, bits, draw, said, sample
+from firmware_host.diagnosis.dialogue import Dialogue, Prompt, Screen, draw, said, sample
 from firmware_host.diagnosis.findings import Finding, fault
 from firmware_host.diagnosis.measurements import MEASURING, Measurements
 from firmware_host.diagnosis.square_walk import STEADY_WINDOWS, WINDOW_SECONDS
 from firmware_host.drivers.channels import ChannelMap
+from firmware_host.drivers.masks import bits
 from firmware_host.lights.frames import Colour, arrange, lit_places
 from firmware_host.lights.roles import Role
 from firmware_host.words import Message, joined, msg

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 
 from firmware_host.config import GpioSensors, Sensors
 from firmware_host.config.wiring import Selector
-from firmware_host.diagnosis.dialogue import bits
 from firmware_host.diagnosis.findings import Finding, fault, listed
 from firmware_host.diagnosis.measurements import Measurements
 from firmware_host.drivers.channels import channel_name
+from firmware_host.drivers.masks import bits
 
 
 def open_lines(sensors: Sensors, answers: Mapping[str, int]) -> Iterator[tuple[Finding, int]]:

@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from firmware_host.config import SQUARES, Leds, Sensors
 from firmware_host.drivers.channels import ChannelMap
+from firmware_host.drivers.masks import bits
 from firmware_host.lights.frames import Frame
 from firmware_host.words import Message
 
@@ -84,14 +85,6 @@ class Window(NamedTuple):
 def _at_least(times: int, masks: list[int]) -> int:
     ever = reduce(or_, masks, 0)
     return sum(1 << bit for bit in bits(ever) if sum(mask >> bit & 1 for mask in masks) >= times)
-
-
-def bits(mask: int) -> list[int]:
-    found = []
-    while mask:
-        found.append((mask & -mask).bit_length() - 1)
-        mask &= mask - 1
-    return found
 
 
 def sample(prompt: Prompt, seconds: float) -> Dialogue[Window]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from firmware_host.config import Sensors
 from firmware_host.config.wiring import COLUMN
-from firmware_host.diagnosis.dialogue import ENTER, Dialogue, Prompt, Screen, bits, draw, said, sample
+from firmware_host.diagnosis.dialogue import ENTER, Dialogue, Prompt, Screen, draw, said, sample
 from firmware_host.diagnosis.findings import Finding, fault, listed, note, ok
 from firmware_host.diagnosis.measurements import Measurements
+from firmware_host.drivers.masks import bits
 from firmware_host.words import msg
 
 # HALF has four switches in every row and column, so placed that each missing diode gives different ghosts.

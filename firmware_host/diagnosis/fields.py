@@ -13,9 +13,8 @@ from firmware_host.diagnosis.dialogue import Window
 PIECES = 32
 # A square inside a crowd of one colour feels about this many times what the third rank feels at the start.
 CROWD = 3.0
-RING_SHARE = (
-    0.06  # Just outside its rim, a magnet's field is reversed, and reaches about this share of its peak.
-)
+# Just outside its rim, a magnet's field is reversed, and reaches about this share of its peak.
+RING_SHARE = 0.06
 DRIFT_MT = 0.6  # Under a piece, drift cannot be followed.
 LEAST_HYSTERESIS_MT = 1.0
 ODD_NULL_MT = 6.0  # No sound sensor's null is this far from the others'.

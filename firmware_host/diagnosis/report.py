@@ -17,10 +17,11 @@ from pathlib import Path
 
 from firmware_host import __version__
 from firmware_host.config import SQUARES, Config, Leds, Sensors
-from firmware_host.diagnosis.dialogue import bits, draw
+from firmware_host.diagnosis.dialogue import draw
 from firmware_host.diagnosis.findings import Finding
 from firmware_host.diagnosis.masked_config import LEFT_OUT, masked_config
 from firmware_host.diagnosis.measurements import Measurements
+from firmware_host.drivers.masks import bits
 from firmware_host.errors import BoardlightError
 
 HEADING = "Report of boardlight doctor"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from firmware_host.config import SQUARES, GpioSensors, Sensors
 from firmware_host.config.linear import LinearSensors
 from firmware_host.diagnosis.circuit_faults import circuit_faults
-from firmware_host.diagnosis.dialogue import ENTER, Dialogue, Prompt, Screen, bits, choose, said, sample
+from firmware_host.diagnosis.dialogue import ENTER, Dialogue, Prompt, Screen, choose, said, sample
 from firmware_host.diagnosis.diode_check import check_diodes
 from firmware_host.diagnosis.fields import steady
 from firmware_host.diagnosis.findings import Finding, fault, note, ok
@@ -33,6 +33,7 @@ from firmware_host.diagnosis.measurements import (
 from firmware_host.diagnosis.sensor_faults import SYMPTOMS, diagnose, slow_lines
 from firmware_host.diagnosis.square_walk import walk
 from firmware_host.drivers.channels import channel_name
+from firmware_host.drivers.masks import bits
 from firmware_host.words import msg
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from firmware_host.config import GpioSensors, Sensors
 from firmware_host.config.linear import LinearSensors
 from firmware_host.diagnosis.circuit_faults import circuit_faults, swapped_lines
-from firmware_host.diagnosis.dialogue import bits
 from firmware_host.diagnosis.findings import Finding, fault, listed, note
 from firmware_host.diagnosis.measurements import Measurements, safe_settle_us
 from firmware_host.drivers.channels import channel_name
+from firmware_host.drivers.masks import bits
 
 CALIBRATE = "Run `boardlight calibrate`."
 MASK_ADVICE = "Until then, `boardlight calibrate` lists the square as dead, and games work round it."

@@ -9,8 +9,9 @@ from operator import and_
 
 from firmware_host.config import SQUARES, GpioSensors, Sensors
 from firmware_host.config.wiring import snake
-from firmware_host.diagnosis.dialogue import Dialogue, Prompt, Screen, bits, draw, said, sample
+from firmware_host.diagnosis.dialogue import Dialogue, Prompt, Screen, draw, said, sample
 from firmware_host.diagnosis.measurements import TITLE, Measurements, needed_settle_us
+from firmware_host.drivers.masks import bits
 from firmware_host.words import Message, msg
 
 ROUTE = snake(SQUARES, 8)  # Each square adjoins the one before, so a sliding piece crosses no other.

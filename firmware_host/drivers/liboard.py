@@ -14,6 +14,7 @@ from typing import Literal
 from firmware_host.config import SerialSensors
 from firmware_host.config.registry import Driver
 from firmware_host.config.setting import lower, setting
+from firmware_host.drivers.masks import START
 from firmware_host.drivers.models.serial import SerialCircuit
 from firmware_host.drivers.ports import Ports
 from firmware_host.drivers.protocols import DriverError
@@ -25,7 +26,6 @@ MAX_CHANGED = 4  # A frame is plausible if it changes at most this many squares,
 PAUSE_SECONDS = 0.01  # This pause ends a frame. At 9600 baud, its bytes are a tenth of this apart.
 SILENCE_SECONDS = 0.05  # This silence ends a burst. No USB adapter holds bytes back for so long.
 REALIGN_BYTES = 8 * FRAME_BYTES  # After this many bytes with no plausible frame, the parser realigns.
-START_POSITION = 0xFFFF00000000FFFF
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +55,7 @@ class LiBoard:
 class FrameParser:
     def __init__(self) -> None:
         self._levels: int | None = None
-        self._before = START_POSITION  # This is the frame before the current burst of bytes, or a guess.
+        self._before = START  # This is the frame before the current burst of bytes, or a guess.
         self._tail = b""  # These are the last bytes of the burst.
         self._partial = 0  # This many bytes came since the last frame boundary.
         self._unaccepted = 0  # This many came since the last accepted frame.

@@ -71,6 +71,15 @@ class Referee:
             return orders.NO_HELP
         return orders.WITH_APP if self.app_play else None
 
+    def why_not_begin(self, record: Record) -> Message | None:
+        """A tournament and play through an app both leave the board to two people."""
+        if record.is_between_people:
+            return None
+        if self.tournament:
+            return orders.IN_TOURNAMENT
+        # A game on lichess has begun there already, and refusing it would lose it on time.
+        return orders.WITH_APP if self.app_play and not record.has("lichess") else None
+
     @property
     def settled(self) -> int:
         dictated, status = self.game.limits.dictated, self.status

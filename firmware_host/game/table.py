@@ -124,24 +124,18 @@ class Table:
         game, detector = self._game, self._detector
         match command:
             case commands.Start() | commands.Resume():
-                if self._referee.tournament and not command.record.is_between_people:
-                    raise Refused(orders.IN_TOURNAMENT)
-                # A game on lichess has begun there already, and refusing it would lose it on time.
-                record = command.record
-                if self._referee.app_play and not (record.is_between_people or record.has("lichess")):
-                    raise Refused(orders.WITH_APP)
+                if why := self._referee.why_not_begin(command.record):
+                    raise Refused(why)
                 events += self._begin(command)
                 self._overlays = {k: v for k, v in self._overlays.items() if not (v.exclusive or v.helps)}
             case commands.Options():
                 events += self._set_options(command)
             case commands.Tournament():
                 self._referee.tournament = command.on
-                if command.on:
-                    self._withdraw_help()
+                self._withdraw_forbidden_help()
             case commands.AppPlay():
                 self._referee.app_play = command.on
-                if command.on:
-                    self._withdraw_help()
+                self._withdraw_forbidden_help()
             case commands.SensorsLost():
                 self._raw = None
                 detector.lose_sensors()
@@ -186,9 +180,10 @@ class Table:
         detector.wait_for(line)
         return [*game.sync(self.now, detector.status, line), *game.note(Sign.CORRECTED, self.now)]
 
-    def _withdraw_help(self) -> None:
-        self._overlays = {name: each for name, each in self._overlays.items() if not each.helps}
-        self._hint = None
+    def _withdraw_forbidden_help(self) -> None:
+        if self._referee.why_no_help:
+            self._overlays = {name: each for name, each in self._overlays.items() if not each.helps}
+            self._hint = None
 
     def _check_help(self) -> None:
         if why := self._referee.why_no_help:

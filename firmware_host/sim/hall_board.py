@@ -33,8 +33,20 @@ class Build:
     scan_hz: int = 200
 
 
+_DISC = magnet.TILES
 # The tiles are scanned as slowly as a Zero 2 W is expected to.
-_TILES = Build(20, 1, 1300, 12, operate=7, release=5.5, tolerance=0.05, colour=True, null_error=2, scan_hz=60)
+_TILES = Build(
+    _DISC.diameter,
+    _DISC.thickness,
+    _DISC.remanence_mt,
+    _DISC.gap,
+    operate=7,
+    release=5.5,
+    tolerance=0.05,
+    colour=True,
+    null_error=2,
+    scan_hz=60,
+)
 BUILDS = {
     # These are the boards that hardware/README.md recommends. The first has ferrite over a DRV5033FA.
     "hand-wired": Build(20, 3, 390, gap=6.5, operate=3.5, release=2.0, tolerance=0.2),

@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from firmware_host.config import SQUARES, Config, Leds, Sensors, SerialSensors
-from firmware_host.diagnosis.dialogue import ENTER, Screen, bits
+from firmware_host.diagnosis.dialogue import ENTER, Screen
 from firmware_host.drivers import SensorDriver
+from firmware_host.drivers.masks import START, bits
 from firmware_host.lights.frames import Colour
 from firmware_host.sim.circuits import build_circuit, build_strip
 from firmware_host.sim.tiles import as_built
@@ -28,7 +29,6 @@ MAX_UNSEEN_LIGHTS = (
     12  # After this many unseen lights in a row, the builder decides that the strip has ended.
 )
 A_FEW_PIECES = sum(1 << SQUARES.index(name) for name in ("a2", "b5", "c8", "d3", "e6", "f1", "g4", "h7"))
-START = 0xFFFF00000000FFFF
 
 SPEED = 8  # In a terminal, the simulation runs this many times as fast as a person.
 

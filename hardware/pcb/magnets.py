@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
+from firmware_host.diagnosis.fields import DRIFT_MT, LEAST_HYSTERESIS_MT, RING_SHARE
 from firmware_host.drivers.models.magnet import Build, field_mt
 
 # These N42 discs, by diameter and thickness, are sold everywhere.
@@ -18,6 +19,7 @@ SLOPPY = 5  # Two enemies may each stand this far off-centre, towards each other
 PAWN_GRIP_GRAMS = 3  # A light pawn for 50 mm squares slides on its felt at this pull.
 WEAKEST_MT, STRONGEST_MT = 13, 40  # The tiles play uncalibrated from the first, and a DRV5055A2 clips at 44.
 LEAST_MARGIN = 1.2  # A pawn at the edge of its square gives this many times the calibrated threshold.
+NOISE_MT = 0.2  # This is a DRV5055A2's, from peak to peak.
 _LOOP_POINTS = 24
 
 
@@ -48,7 +50,7 @@ def margin(build: Build) -> float:
 def operate_mt(build: Build) -> float:
     """About what calibration sets: eight neighbours, noise and drift, and the reversed ring of a slide."""
     crowd = -4 * (field_mt(build, build.square) + field_mt(build, build.square * math.sqrt(2)))
-    return crowd + 0.2 + 0.6 + max(1.0, 0.06 * field_mt(build, 0))
+    return crowd + NOISE_MT + DRIFT_MT + max(LEAST_HYSTERESIS_MT, RING_SHARE * field_mt(build, 0))
 
 
 def pull_grams(build: Build, apart: float) -> float:

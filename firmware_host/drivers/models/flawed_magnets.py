@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 from firmware_host.config import SQUARES
+from firmware_host.drivers.masks import START, bits
 
-START = 0xFFFF00000000FFFF
 # In castling both pieces may be in the air. This gives the square that each comes from.
 _CASTLED_FROM = {
     SQUARES.index(to + rank): SQUARES.index(origin + rank)
     for rank in "18"
     for to, origin in ("ge", "ce", "fh", "da")
 }
-
-
-def _squares(mask: int) -> list[int]:
-    """The scanner's process runs this model, and stays small by not importing `chess`."""
-    return [square for square in range(64) if mask >> square & 1]
 
 
 class MagnetTracker:
@@ -30,14 +25,14 @@ class MagnetTracker:
         before = sum(1 << square for square in self.names)
         exchanged = before & occupied & (white ^ self._white)
         landed = occupied & ~before | exchanged
-        for square in _squares(before & ~occupied | exchanged):
+        for square in bits(before & ~occupied | exchanged):
             self._in_hand.pop(square, None)
             self._in_hand[square] = bool(self._white >> square & 1), self.names.pop(square)
         self._white = white
         if occupied in (0, START) or landed.bit_count() > 2:  # The board is cleared, or set up anew.
-            self.names, self._in_hand = {square: square for square in _squares(occupied)}, {}
+            self.names, self._in_hand = {square: square for square in bits(occupied)}, {}
             return
-        for square in _squares(landed):
+        for square in bits(landed):
             held = [at for at, (colour, _) in self._in_hand.items() if colour == bool(white >> square & 1)]
             origin = next((at for at in (square, _CASTLED_FROM.get(square), *held[::-1]) if at in held), None)
             self.names[square] = square if origin is None else self._in_hand.pop(origin)[1]

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 import chess
 
-POINTS = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
+from firmware_host.inference.material import VALUE
+
 CLEAR_LEAD = 3
 FEW_POINTS = 6  # A side with no more than this cannot fight back against a clear lead.
 ENDING_POINTS = 18  # A game is in its ending once a side has no more than this.
@@ -14,7 +15,9 @@ STALLED_PLIES = 12  # With no capture or pawn move for this long, nobody is maki
 
 
 def points(board: chess.Board, colour: chess.Color) -> int:
-    return sum(worth * board.pieces_mask(kind, colour).bit_count() for kind, worth in POINTS.items())
+    return sum(
+        VALUE[kind] * board.pieces_mask(kind, colour).bit_count() for kind in range(chess.PAWN, chess.KING)
+    )
 
 
 def lead(board: chess.Board) -> int:
