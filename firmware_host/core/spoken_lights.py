@@ -43,17 +43,18 @@ _STANDS = {
 }
 _TAKE_OFF = msg("Take the piece off {square}."), msg("Take the pieces off {squares}.")
 _PUT_ANY = msg("A piece belongs on {square}."), msg("Pieces belong on {squares}.")
+# Each sentence must be true wherever its role is used. At a stalemate, `CHECKER` gives no check.
 _MARKED = {
     Role.TARGET: msg("It can go to {squares}."),
     Role.CAPTURE: msg("It can capture on {squares}."),
     Role.FAIR: msg("There is a better move than going to {squares}."),
-    Role.DANGER: msg("It would be a mistake to go to {squares}."),
+    Role.DANGER: msg("There is danger on {squares}."),
     Role.FROM: msg("Move from {squares}."),
     Role.TO: msg("Move to {squares}."),
     Role.CHOICE: msg("Look at {squares}."),
     Role.HINT: msg("The hint points to {squares}."),
     Role.CHECK: msg("The king on {squares} is in check."),
-    Role.CHECKER: msg("The check comes from {squares}."),
+    Role.CHECKER: msg("The attack comes from {squares}."),
     Role.RESULT: msg("The result is marked on {squares}."),
     Role.LOW_TIME: msg("Time is short for the king on {squares}."),
     Role.LAST: msg("The last move touched {squares}."),

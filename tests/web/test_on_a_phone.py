@@ -1,5 +1,6 @@
 """What a small or an old phone shows."""
 
+import chess
 import pytest
 from playwright.async_api import expect
 
@@ -37,6 +38,25 @@ async def test_the_card_the_legend_and_the_buttons_need_no_scrolling(daemon):
         await hands_free(page)
         await in_view(page, ".scene-buttons button", "#status .headline")
         assert await page.evaluate("scrollY") == 0
+
+
+async def test_a_book_position_is_corrected_without_scrolling(daemon):
+    daemon.request("PUT", "/api/book")
+    occupied = 0
+    for square, asked in ((0, "white king"), (chess.BB_G1, "black king"), (chess.BB_G8, "white queens")):
+        daemon.set(occupied := occupied | square)
+        daemon.until(lambda state, asked=asked: asked in state["status"])
+    daemon.set(occupied | chess.BB_A1)  # It is a rook, though queens are asked for.
+    daemon.until(lambda state: "Q" in state["book"]["placement"])
+    while "book-computer" not in (buttons := [button["id"] for button in daemon.state()["buttons"]]):
+        daemon.request("POST", f"/api/buttons/{buttons[0]}")
+    async with open_page(daemon.url, **SMALL) as page:
+        piece = page.locator(".understood").get_by_role("button", name="a1, white queen")
+        box, foot = await piece.bounding_box(), await page.locator("#status > .foot").bounding_box()
+        assert box["y"] + box["height"] <= foot["y"] + 1
+        await piece.tap()
+        await page.get_by_role("dialog").last.get_by_role("button", name="white rook").tap()
+        await expect(page.locator(".understood").get_by_role("button", name="a1, white rook")).to_be_visible()
 
 
 async def test_the_viewer_shows_whole_names_and_a_corrected_name_is_found(daemon):

@@ -59,8 +59,8 @@ _TURNS = {
     chess.BLACK: Button("book-black", msg("Black moves")),
 }
 _BEST = Button("book-best", msg("Show the best move"))
-_COMPUTER = Button("book-computer", msg("Play it against the computer"), primary=True)
-_PEOPLE = Button("book-people", msg("Play it with a person"))
+_COMPUTER = Button("book-computer", msg("Play the computer"), primary=True)
+_PEOPLE = Button("book-people", msg("Play a person"))
 
 
 @dataclass(frozen=True, slots=True)

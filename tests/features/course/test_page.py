@@ -90,13 +90,11 @@ async def test_from_the_last_rule_to_the_lesson_on_the_worst_move(tmp_path):
         async with open_page(daemon.url, phone=True, viewport={"width": 360, "height": 640}) as page:
             child = Child(daemon, page)
             await page.evaluate(SYNTHESISER)
-            await page.screenshot(path=tmp_path / "1.png")  # X
             await child.press("What is next? Lesson: Setting up a game")
             await child.lesson("set-up")
             await child.press("What is next? Lesson: What the pieces are worth")
             for id in ("values", "free-pieces"):
                 await child.lesson(id)
-                await page.screenshot(path=tmp_path / "2.png")  # X
                 await child.press("Next step")
             last = None
             for label in ("Next puzzle", "Next puzzle", "Go on with the course"):
@@ -110,16 +108,14 @@ async def test_from_the_last_rule_to_the_lesson_on_the_worst_move(tmp_path):
             why, offer = state["worst_move"]["sentence"], state["next_step"]
             assert state["worst_move"]["fault"]["reason"]["summary"] in why
             await expect(page.get_by_text(why)).to_be_visible()
-            await page.screenshot(path=tmp_path / "3.png")  # X
             await page.wait_for_function(
                 "() => heard.join(' ').includes('Your next step is a lesson on this')"
             )
             assert why.lower() in await page.evaluate("heard.join(' ').toLowerCase()")
             assert offer["why"] == "This lesson is about a mistake from your own games."
-            await child.press("See the course")  # X
-            await page.get_by_role("progressbar").wait_for()  # X
-            await page.screenshot(path=tmp_path / "4.png")  # X
-            await child.press("Close this window")  # X
+            await child.press("See the course")
+            await page.get_by_role("progressbar").wait_for()
+            await child.press("Close this window")
             await child.press(f"What is next? {offer['title']}")
             await expect(
                 page.get_by_role("heading", name=offer["title"].removeprefix("Lesson: "))

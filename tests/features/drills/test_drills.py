@@ -4,6 +4,7 @@ import chess
 import pytest
 
 from firmware_host.app.features import supervising
+from firmware_host.core.spoken_lights import lights_in_words
 from firmware_host.features.drills import mode
 from firmware_host.features.drills.service import Drills
 from firmware_host.features.engine.programs import BUILT_IN, Program
@@ -52,6 +53,8 @@ async def test_a_stalemate_is_explained(wood, monkeypatch):
         assert "talemate" in state["problem"]  # The page shows it first.
         assert state["status"].startswith("The king is not in check. The king has no safe")
         assert (wood.lit("danger"), state["drill"]["won"]) == ("g7 g8 h7", False)
+        said = " ".join(each.render() for each in lights_in_words(wood.hub.view.lights, {}))
+        assert "The attack comes from f6, g6." in said and "check" not in said
 
 
 async def test_the_defence_takes_a_piece_that_hangs(wood, monkeypatch):

@@ -21,7 +21,7 @@ export function understood() {
       box.hidden = pieces.length === 0;
       refill(
         box,
-        h("p", { class: "muted" }, t("The board has understood these pieces. Press one that is wrong.")),
+        h("p", { class: "muted" }, t("If one of these is wrong, press it.")),
         h("div", { class: "row" }, pieces.map(drawPiece)),
       );
     },
