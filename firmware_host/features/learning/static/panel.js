@@ -22,7 +22,7 @@ export default function mount(page) {
       api("DELETE", "/api/learning");
     }
   });
-  page.settings(t("Reading hands"), text, forget);
+  page.settings(t("Reading moves"), text, forget);
   onState(({ learnt = {} }) => {
     text.textContent = summary(learnt);
     forget.disabled = !learnt.moves;
