@@ -35,6 +35,18 @@ class Progress(BaseModel):
     colour_order: Annotated[str, Field(pattern="^(RGB|RBG|GRB|GBR|BRG|BGR)W?$")] | None = None
     order: list[Place] = Field(default=[], max_length=MAX_LEDS)
 
+    def is_for(self, board: str) -> bool:
+        """Only the keys that were stored count, because a later release may give a driver more of them."""
+        wiring, *circumstances = json.loads(board)
+        try:
+            stored, *then = json.loads(self.board)
+            # Which library reads the pins says nothing of how they are wired.
+            return then == circumstances and all(
+                wiring[key] == stored[key] for key in stored.keys() - {"gpio"}
+            )
+        except (AttributeError, KeyError, TypeError, ValueError):
+            return False
+
 
 def describe_board(sensors: Sensors, *circumstances: object) -> str:
     wiring = {key: value for key, value in dataclasses.asdict(sensors).items() if key not in CALIBRATED_KEYS}

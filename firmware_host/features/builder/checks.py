@@ -65,7 +65,7 @@ class Check:
         parts = [part for part in self.parts if part == "sensors" or hardware.has_lights]
         progress = Progress(board=describe_board(config.sensors, parts))
         stored = None if self.restart else _stored(file.load)
-        progress = stored if stored and stored.board == progress.board else progress
+        progress = stored if stored and stored.is_for(progress.board) else progress
         calibration = Calibration(
             config,
             progress,

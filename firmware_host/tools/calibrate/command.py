@@ -85,7 +85,7 @@ def _parts(config: Config, only: str | None, sim: Simulation | None) -> list[str
 
 
 def _resumed(stored: Progress | None, board: str, terminal: Terminal) -> Progress:
-    if stored and stored.board == board:
+    if stored and stored.is_for(board):
         done = f"{len(stored.answers)} squares and {len(stored.order)} lights"
         terminal.report(note("progress", f"Going on after {done}. To begin again instead, add --restart."))
         return stored

@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from firmware_host.calibration.leds import LedMapper, learn_strip, unknown_strip
-from firmware_host.calibration.progress import Progress
+from firmware_host.calibration.progress import Progress, describe_board
 from firmware_host.cli import main
-from firmware_host.config import Config, Leds, SerialSensors, load_config
+from firmware_host.config import Config, Leds, SerialSensors, load_config, parse_config
 from firmware_host.diagnosis.measurements import Measurements
 from firmware_host.drivers.liboard import LiBoardCircuit
 from firmware_host.sim.circuits import scrambled_leds, scrambled_sensors
@@ -156,6 +156,26 @@ def test_progress_that_cannot_be_used_is_left_untouched(path, stored, told):
     status, output = calibrate(path, "--sim")
     assert (status, told in output, "--restart" in output) == (1, True, True)
     assert progress.read_text() == stored
+
+
+@pytest.mark.parametrize(
+    ("config", "stored", "goes_on"),
+    [
+        ('kind = "mcp23017"', {"addresses": [32, 33, 34, 35, 36], "bus": 1, "kind": "mcp23017"}, True),
+        (
+            'kind = "mcp23017"\nbus = 3',
+            {"addresses": [32, 33, 34, 35, 36], "bus": 1, "kind": "mcp23017"},
+            False,
+        ),
+        ('kind = "dgt"\nport = "/dev/serial0"', {"baud": 9600, "kind": "dgt", "port": "/dev/serial0"}, True),
+        ("", {"gpio": "lgpio", "kind": "mux", "select_pins": [22, 23, 24, 25]}, True),
+        ("", {"kind": "mcp23017", "bus": 1}, False),
+        ("", 7, False),
+    ],
+)
+def test_a_calibration_that_an_earlier_release_began_goes_on(config, stored, goes_on):
+    board = describe_board(parse_config(f"[sensors]\n{config}").sensors, ["sensors"])
+    assert Progress(board=json.dumps([stored, ["sensors"]])).is_for(board) == goes_on
 
 
 @pytest.mark.parametrize("colours", ["RGB", "RBG", "GRB", "GBR", "BRG", "BGR"])
