@@ -59,6 +59,16 @@ async def test_a_book_position_is_corrected_without_scrolling(daemon):
         await expect(page.locator(".understood").get_by_role("button", name="a1, white rook")).to_be_visible()
 
 
+async def test_a_wrong_config_comes_first_and_an_unpaired_phone_is_told_that_much(tmp_path):
+    (config := tmp_path / "config.toml").write_text("[sensors]\nsetle_us = 10\n")
+    with Daemon("run", "--config", config, data_dir=tmp_path, env={"NOTIFY_SOCKET": "/nowhere"}) as service:
+        async with open_page(service.url, **SMALL) as page:
+            await expect(page.get_by_text("Did you mean settle_us?")).to_be_in_viewport()
+        async with open_page(service.url, elsewhere=True, **SMALL) as page:
+            await expect(page.get_by_text("until its config is mended")).to_be_in_viewport()
+            await expect(page.get_by_text("setle_us")).to_have_count(0)
+
+
 async def test_the_viewer_shows_whole_names_and_a_corrected_name_is_found(daemon):
     moves = "Nf3 Nf6 Ng1 Ng8 e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 Re1 b5 Bb3 d6 c3 O-O h3 Nb8 d4 Nbd7"
     daemon.request("POST", "/api/library", f'[White "{WHITE}"]\n[Black "{BLACK}"]\n\n{moves} *\n'.encode())

@@ -68,6 +68,11 @@ function mountStep(page) {
   );
 }
 
+// A new builder's phone is not paired yet, and must not be sent to look at the sensors either.
+export function forAnyone(page) {
+  page.headline((state) => state.config_wrong && t("The board cannot start until its config is mended."));
+}
+
 export default function mount(page) {
   mountStep(page);
   const reload = () => button(t("Read the config again"), () => api("POST", "/api/builder/config/reload").then(() => scrollTo(0, 0)));
@@ -80,7 +85,6 @@ export default function mount(page) {
   const first = h("section", { id: "builder-first", class: "card stack", hidden: true, "aria-live": "polite" }, wrong, unread);
   document.querySelector("main").before(first);
   page.place("alerts", welcome);
-  page.headline((state) => state.config_wrong && t("The board cannot start until its config is mended."));
 
   const lights = button(t("Test the lights"), () => start({ task: "lights" }));
   const starters = [button(t("Check the board"), doctor), button(t("Calibrate"), calibrate), lights];
