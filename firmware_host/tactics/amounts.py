@@ -11,6 +11,8 @@ from firmware_host.words import Message, msg, msg_n
 
 _Sentences = Mapping[chess.PieceType, Message]
 _Prices = Mapping[tuple[chess.PieceType, ...], Message]
+LOSES_MATERIAL = msg("This move loses material.")
+MISSES_MATERIAL = msg("This move misses the chance to win material.")
 _WINS = {
     chess.PAWN: msg("That wins a pawn."),
     chess.KNIGHT: msg("That wins a knight."),
@@ -58,7 +60,7 @@ def lost(win: Win) -> list[Message]:
     words = msg_n(
         "This move loses material worth {n} pawn.", "This move loses material worth {n} pawns.", win.pawns
     )
-    return (_by_name(win, _LOSES, _RETURNS) or [words]) if win.forced else [msg("This move loses material.")]
+    return (_by_name(win, _LOSES, _RETURNS) or [words]) if win.forced else [LOSES_MATERIAL]
 
 
 def missed(win: Win) -> list[Message]:
@@ -68,7 +70,7 @@ def missed(win: Win) -> list[Message]:
         win.pawns,
     )
     if not win.forced:
-        return [msg("This move misses the chance to win material.")]
+        return [MISSES_MATERIAL]
     return _by_name(win, _MISSES, _COSTS) or [words]
 
 

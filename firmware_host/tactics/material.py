@@ -101,6 +101,18 @@ def outcome(line: Line, side: chess.Color, plies: int) -> int:
     return gained[min(gained, key=lambda ply: (abs(ply - plies), -ply))]
 
 
+def shortfall(played: Line, best: Line) -> tuple[int, int] | None:
+    """The first calm ply from which `played` stays two pawns or more behind `best`, and its gain then."""
+    side = played.side
+    ours, theirs = gains(played_out(played, not side), side), gains(played_out(best, side), side)
+    for first in (ply for ply in ours if 2 <= ply <= HORIZON):
+        soon = range(first, first + SETTLED + 1)
+        kept = [theirs[ply] for ply in soon if ply in theirs]
+        if kept and max(ours[ply] for ply in soon if ply in ours) + 2 <= min(kept):
+            return first, ours[first]
+    return None
+
+
 def win(line: Line, side: chess.Color) -> Win | None:
     """The first gain that `side` keeps, unless a far larger one soon follows."""
     whole = played_out(line, side)
@@ -149,6 +161,7 @@ def _counted(line: Line, side: chess.Color, plies: int, pawns: int) -> Win:
         given[other] -= traded
     promotes = any(move.promotion for move in line.moves[:plies])
     forced = not any(_gives_away(line, ply) for ply in range(1, plies) if line.boards[ply].turn != side)
+    forced &= pawns <= VALUE[chess.QUEEN] + PIECE  # More falls only where it is thrown away to delay a mate.
     return Win(
         plies, pawns, tuple(sorted(taken.elements())), tuple(sorted(given.elements())), promotes, forced
     )

@@ -12,13 +12,14 @@ from firmware_host.inference.material import VALUE
 from firmware_host.tactics import amounts
 from firmware_host.tactics.ideas import mate_theme, mates, mating_ideas, told, winning_ideas
 from firmware_host.tactics.line import Idea, Line
-from firmware_host.tactics.material import PIECE, exchange, outcome, played_out, win
+from firmware_host.tactics.material import PIECE, SURE, exchange, outcome, played_out, shortfall, win
 from firmware_host.tactics.motifs import passed
 from firmware_host.words import Message, joined, msg, msg_n
 
 Kind = Literal["allows", "ignores", "misses"]
 
 _LOOK_AHEAD = 4  # Two lines are compared after at least this number of plies.
+_BEFORE_CHECKS = 4  # A perpetual check may be prepared for this number of plies, as by a sacrifice.
 _PLAIN = ("hangingPiece", "losingExchange")  # These are captures that need no preparation.
 _IGNORES = msg("A threat was overlooked.")
 _ANSWER = msg("The opponent can answer like this.")
@@ -80,13 +81,16 @@ def why_bad(
     if draws and _checks_for_ever(best):
         summary = msg("This move misses a draw by perpetual check.")
         return _missed(best, [summary], len(better), None, "perpetualCheck")
-    return None
+    return _less_material(played, answer, best)
 
 
 def _checks_for_ever(line: Line) -> bool:
-    """Every move of the line's side checks, and a position comes back, at the latest with one more move."""
-    if len(line.moves) < 3 or not all(board.is_check() for board in line.boards[1::2]):
+    """The side ends the line with checks, and a position comes back, at the latest with one more move."""
+    calm = [ply for ply in range(0, len(line.moves), 2) if not line.boards[ply + 1].is_check()]
+    start = calm[-1] + 2 if calm else 0
+    if start > _BEFORE_CHECKS or len(line.moves) - start < 3:
         return False
+    line = Line(line.boards[start], line.moves[start:])
     seen, last = {board.epd() for board in line.boards}, line.boards[-1]
     further = (Line(last, [move]).boards[1].epd() for move in last.legal_moves)
     return len(seen) < len(line.boards) or not seen.isdisjoint(further)
@@ -104,8 +108,10 @@ def _material(played: Line, answer: Line, best: Line) -> Reason | None:
             plies = lost.plies if lost else 0
     if missed and -2 * outcome(played, not side, max(missed.plies, _LOOK_AHEAD)) > missed.pawns:
         missed = None  # The move wins most of that too.
-    if lost and best.moves and outcome(best, side, max(plies + 1, _LOOK_AHEAD)) <= -lost.pawns:
-        lost = None  # As much was lost anyway.
+    if lost and best.moves:
+        then = max(plies + 1, _LOOK_AHEAD)
+        if max(outcome(best, side, then), outcome(best, side, then + SURE)) <= -lost.pawns:
+            lost = None  # As much was lost anyway, and was not soon won back.
     if lost and missed and lost.pawns >= PIECE and missed.plies > plies + 2:
         missed = None  # A piece that is lost at once is plainer than a slow win.
     if lost and not (missed and missed.pawns > lost.pawns):
@@ -120,6 +126,20 @@ def _material(played: Line, answer: Line, best: Line) -> Reason | None:
             _main_idea(best, missed.plies, missed.pawns, 0),
             "material",
         )
+    return None
+
+
+def _less_material(played: Line, answer: Line, best: Line) -> Reason | None:
+    """Where both lines win or lose something, the reason may be that one ends up with less."""
+    side = played.side
+    if not best.moves or not (found := shortfall(played, best)):
+        return None
+    plies, gained = found
+    if gained < 0:
+        idea = _main_idea(answer, plies - 1, -gained, VALUE[played.victim(0) or 0])
+        return _allowed(played, [amounts.LOSES_MATERIAL], plies - 1, idea, "material")
+    if (won := outcome(best, side, plies)) > 0:
+        return _missed(best, [amounts.MISSES_MATERIAL], plies, _main_idea(best, plies, won, 0), "material")
     return None
 
 

@@ -99,6 +99,26 @@ def test_a_perpetual_check_is_named_only_with_a_drawn_score():
     assert why_bad(board, move, refutation) is None
 
 
+def test_a_perpetual_check_may_begin_with_a_sacrifice():
+    board = chess.Board("r3k2r/ppq3p1/2p5/5p1p/1P1PP1nP/P3P3/1B3PP1/2RQ1RK1 w kq")
+    move, *refutation = moves(board, "g3 Nxe3 fxe3 Qxg3+ Kh1 Qh3+ Kg1")
+    assert why_bad(board, move, refutation, drawn=True).theme == "perpetualCheck"
+
+
+def test_a_move_that_wins_less_than_another_is_told_so():
+    board = chess.Board("1Qbq1rk1/4b3/2N1pn2/p2p1p2/3n1P2/2PB1PPp/1P2R2P/1NK3R1 b")
+    move, *refutation = moves(board, "Nxe2+ Bxe2 Bd6 Nxd8 Bxb8 Nc6 Bc7 Re1 Bd7 Ne5 Ba4 Na3")
+    better = moves(board, "Nxc6 Qb3 Kf7 g4 Bd6 gxf5 Bxf4+ Nd2 exf5 Kb1 Ne5")
+    assert why_bad(board, move, refutation, better).summary.render().endswith("chance to win material.")
+
+
+def test_a_pawn_is_lost_if_the_better_line_soon_wins_its_own_back():
+    board = chess.Board("rnb1k1nr/pp3ppp/1q6/2bp2B1/8/5N2/PPP2PPP/RN1QKB1R w KQkq")
+    move, *refutation = moves(board, "Be3 Bxe3 fxe3 Qxb2 Nbd2 Nf6 Bd3 Qb6 Qe2 O-O")
+    better = moves(board, "Nc3 Bxf2+ Ke2 Bc5 Nxd5 Qe6+ Be3 Bb6 Nxb6 axb6 Kf2")
+    assert why_bad(board, move, refutation, better).summary.render() == "This move loses a pawn."
+
+
 def test_a_queen_that_the_engine_gives_away_needlessly_is_not_said_to_be_lost():
     board = chess.Board("r2q1rk1/pp1b1ppp/2n1pn2/1Bbp4/8/2N1PN2/PPPBQPPP/2KR3R b")
     move, *refutation = moves(board, "Qb6 Na4 Nb8 Bxd7 Nbxd7 Nxb6 axb6 a3 Ne4")
