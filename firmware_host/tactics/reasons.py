@@ -10,7 +10,7 @@ import chess
 
 from firmware_host.inference.material import VALUE
 from firmware_host.tactics import amounts
-from firmware_host.tactics.ideas import mate_theme, mates, mating_ideas, told, winning_ideas
+from firmware_host.tactics.ideas import MOST_TOLD, mate_theme, mates, mating_ideas, told, winning_ideas
 from firmware_host.tactics.line import Idea, Line
 from firmware_host.tactics.material import PIECE, SURE, exchange, outcome, played_out, shortfall, win
 from firmware_host.tactics.motifs import passed
@@ -20,8 +20,11 @@ Kind = Literal["allows", "ignores", "misses"]
 
 _LOOK_AHEAD = 4  # Two lines are compared after at least this number of plies.
 _BEFORE_CHECKS = 4  # A perpetual check may be prepared for this number of plies, as by a sacrifice.
+_SLOW = 6  # A line that takes this number of plies to win something is seldom forced.
 _PLAIN = ("hangingPiece", "losingExchange")  # These are captures that need no preparation.
 _IGNORES = msg("A threat was overlooked.")
+_COSTS_LATER = msg("If both sides play as the engine would, this move costs material a few moves later.")
+_WINS_LATER = msg("If both sides play as the engine would, another move wins material a few moves later.")
 _ANSWER = msg("The opponent can answer like this.")
 _INSTEAD = msg("This was the way.")
 
@@ -162,13 +165,23 @@ def _main_idea(line: Line, plies: int, pawns: int, paid: int) -> Idea | None:
 
 def _allowed(played: Line, summary: list[Message], plies: int, idea: Idea | None, theme: str) -> Reason:
     answer = Line(played.boards[1], played.moves[1:])
+    if theme == "material" and _is_slow(plies, idea):
+        summary = [_COSTS_LATER]
     kind: Kind = "ignores" if _was_threatened(played, answer, idea) else "allows"
     words = joined(*[_IGNORES] * (kind == "ignores"), *summary)
     return _reason(kind, idea.theme if idea else theme, words, _ANSWER, answer, plies, idea, played.moves[:1])
 
 
 def _missed(best: Line, summary: list[Message], plies: int, idea: Idea | None, theme: str) -> Reason:
+    if theme == "material" and _is_slow(plies, idea):
+        summary = [_WINS_LATER]
     return _reason("misses", idea.theme if idea else theme, joined(*summary), _INSTEAD, best, plies, idea, [])
+
+
+def _is_slow(plies: int, idea: Idea | None) -> bool:
+    """With no early tactic to force it, the loser may have chosen to give the material up. So no more is
+    said than that the engine's line has it."""
+    return plies >= _SLOW and (idea is None or idea.ply >= MOST_TOLD)
 
 
 def _reason(

@@ -119,10 +119,18 @@ def test_a_pawn_is_lost_if_the_better_line_soon_wins_its_own_back():
     assert why_bad(board, move, refutation, better).summary.render() == "This move loses a pawn."
 
 
+def test_material_that_falls_slowly_is_not_said_to_be_lost_by_force():
+    board = chess.Board("r3k2r/1b1nbppp/pq6/1p1pPB2/3P2P1/4B3/PP5P/RN1Q1RK1 b kq")
+    move, *refutation = moves(board, "Qd8 Nd2 Nb6 Qf3 g6 Bd3 O-O Bh6 Qd7 Bxf8 Rxf8")
+    reason = why_bad(board, move, refutation)
+    assert reason.summary.render().startswith("If both sides play as the engine would")
+    assert len(reason.line) == 11
+
+
 def test_a_queen_that_the_engine_gives_away_needlessly_is_not_said_to_be_lost():
     board = chess.Board("r2q1rk1/pp1b1ppp/2n1pn2/1Bbp4/8/2N1PN2/PPPBQPPP/2KR3R b")
     move, *refutation = moves(board, "Qb6 Na4 Nb8 Bxd7 Nbxd7 Nxb6 axb6 a3 Ne4")
-    assert why_bad(board, move, refutation).summary.render() == "This move loses material."
+    assert why_bad(board, move, refutation).summary.render().endswith("costs material a few moves later.")
 
 
 def test_the_themes_agree_with_lichesss():
