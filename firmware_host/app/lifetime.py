@@ -41,8 +41,10 @@ async def _run(
 ) -> None:
     notifier = Notifier.from_environment()
     _cancel_on_signals(notifier)
+    gc.disable()  # The start makes modules and little garbage, so collecting then would only delay it.
     async with start(notifier) as daemon:
         gc.freeze()  # Otherwise a full collection walks every module and blocks for tens of ms.
+        gc.enable()
         notifier.ready()
         await on_ready(daemon)
         await asyncio.Future()
