@@ -163,7 +163,7 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
             yield
 
 
-def empty_log(connection: sqlite3.Connection) -> None:
+def checkpoint(connection: sqlite3.Connection) -> None:
     """Move the log into the database, so that it does not grow. A reader or a full disk may prevent that."""
     with suppress(sqlite3.OperationalError), _only_writer(connection):
         connection.execute("PRAGMA wal_checkpoint(PASSIVE)")  # The next write then begins the log again.

@@ -85,7 +85,7 @@ class DatabaseWriter:
             saved = self.run(job)
         self.reserve.keep()
         if self._connection and not self.reserve.is_kept:
-            database.empty_log(self._connection)
+            database.checkpoint(self._connection)
         return saved
 
     def dismiss_warning(self) -> None:

@@ -107,6 +107,7 @@ async def test_a_host_that_locked_the_line_does_not_lock_out_the_next(wood, capl
         with Host(link) as host:
             fcntl.ioctl(host.fd, termios.TIOCEXCL)
             await host.dump("60 04 01 34 24 00 42")
+            await until(lambda: wood.lit("to") == "e4")
         await until(lambda: wood.lit("to") == "" and link.exists())
         with Host(link) as host:
             assert await host.dump() == chess.STARTING_BOARD_FEN

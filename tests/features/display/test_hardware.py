@@ -87,7 +87,7 @@ async def test_a_missing_extra_is_named(wood, monkeypatch):
     monkeypatch.setitem(sys.modules, "luma.oled.device", None)
     config = configured("ssd1306")
     async with serving(wood, config, ModelledDisplay(config, config.display)):
-        await until(lambda: "[display]" in wood.hub.state()["warnings"].get("display", ""))
+        await until(lambda: "extra named display" in wood.hub.state()["warnings"].get("display", ""))
         assert wood.play("e2e4").moves == "e2e4"
 
 
