@@ -16,7 +16,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples/square_quiz"
 @pytest.mark.slow
 async def test_a_folder_and_one_line_add_a_mode_a_route_a_panel_and_sentences(tmp_path, monkeypatch):
     package = shutil.copytree(PACKAGE, tmp_path / "firmware_host")
-    shutil.copytree(EXAMPLE, package / "features/square_quiz")
+    shutil.copytree(EXAMPLE, package / "features/square_quiz", dirs_exist_ok=True)
     names = package / "app/features.py"
     names.write_text(names.read_text().replace('    "lessons",\n', '    "lessons",\n    "square_quiz",\n'))
     assert set(faults(package)) <= set(faults(PACKAGE))

@@ -14,7 +14,7 @@ AGAIN_WITHIN = 3.0  # For the menu, both kings must be up again this soon after 
 HOLD = 0.5  # They then stay up for this long.
 BOTH_UP = 0.15  # Two kings that were off for less than this were only jolted.
 LONGEST = 6.0  # Two kings that were off for longer than this were put aside.
-KNOCKED = 0.3  # Two kings that stand close, and leave within this of each other, were knocked over.
+KNOCKED = 0.3  # Two kings that stand close, and leave within this of each other, may have been knocked.
 _HOMES = chess.BB_E1 | chess.BB_E8
 
 
@@ -43,6 +43,7 @@ class KingGestures(Mode):
         self._kings = chess.BB_EMPTY  # These two stood when the lift began. It is empty outside a lift.
         self._first_up = self._both_up = self._returned = -math.inf
         self._first_back: float | None = None
+        self._may_be_knocked = False  # Such a lift gets no answer, but twice is no accident.
         self._due: float | None = None  # The menu opens then, unless a sensor changes first.
 
     def step(self, event: Input, now: float) -> Scene:
@@ -66,9 +67,9 @@ class KingGestures(Mode):
             self._forget()
         elif up == kings:
             self._both_up = now
-            if now - self._first_up < KNOCKED and chess.square_distance(*chess.scan_forward(kings)) <= 2:
-                self._forget()
-            elif self._first_up - self._returned <= AGAIN_WITHIN:
+            close = chess.square_distance(*chess.scan_forward(kings)) <= 2
+            self._may_be_knocked = close and now - self._first_up < KNOCKED
+            if self._first_up - self._returned <= AGAIN_WITHIN:
                 self._due = now + HOLD
         elif changed & event.occupied:
             self._first_back = now if self._first_back is None else self._first_back
@@ -76,7 +77,7 @@ class KingGestures(Mode):
                 held = self._first_back - self._both_up
                 self._forget()
                 self._returned = now if BOTH_UP <= held <= LONGEST else -math.inf
-                return self._returned == now
+                return self._returned == now and not self._may_be_knocked
         return False
 
     def _forget(self) -> None:
