@@ -35,18 +35,18 @@ class _TimedHub:
 
     def touch(self, after: float, occupied: chess.Bitboard) -> None:
         end = self._now + after
-        start_daemon = time.thread_time()
+        started = time.thread_time()
         while (due := self.hub.deadline) is not None and due <= end:
             self._now = max(self._now, due)
             self.hub.tick()
-        self._spent += time.thread_time() - start_daemon
+        self._spent += time.thread_time() - started
         if self._sensed:
             self.costs.append(self._spent)
             self._spent, self._sensed = 0.0, False
         self._now = end
-        start_daemon = time.thread_time()
+        started = time.thread_time()
         self.hub.sense(end, occupied)
-        self._spent += time.thread_time() - start_daemon
+        self._spent += time.thread_time() - started
 
     def _on_events(self, events: Sequence[Event]) -> None:
         self._sensed |= any(isinstance(event, Sensed) for event in events)
