@@ -17,7 +17,7 @@ BYTES = 1 << 20  # It holds several hundred games.
 class Reserve:
     def __init__(self, data_dir: Path) -> None:
         self._path = data_dir / ".reserve"
-        self.is_spent = False  # It has been given up, and there is no room to keep it back again.
+        self.is_spent = False  # The disk has no room to keep it back.
 
     @property
     def is_kept(self) -> bool:
@@ -28,7 +28,7 @@ class Reserve:
         with suppress(OSError):
             if not self.is_kept and shutil.disk_usage(self._path.parent).free >= 2 * BYTES:
                 self._path.write_bytes(os.urandom(BYTES))  # Zeros take no room on a disk that compresses.
-            self.is_spent &= not self.is_kept
+            self.is_spent = not self.is_kept
 
     def spend(self, error: Exception) -> bool:
         """Give the room up if `error` comes from a full disk. Returns whether there was any to give."""

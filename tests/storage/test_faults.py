@@ -98,6 +98,18 @@ async def test_a_full_disk_gives_up_the_reserve_and_games_are_still_saved(tmp_pa
         assert (tmp_path / ".reserve").stat().st_size == reserve.BYTES
 
 
+async def test_a_disk_that_is_still_full_after_a_restart_is_still_warned_of(tmp_path, monkeypatch):
+    async with switched_on(tmp_path) as wood:
+        await saved(wood.play("e2e4"))
+    (tmp_path / ".reserve").unlink()
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=reserve.BYTES // 2))
+    async with switched_on(tmp_path, wood.occupied) as wood:
+        await saved(wood.play("e7e5"))
+        await until(lambda: "Games are still saved" in warning(wood))
+        monkeypatch.undo()
+        await until(lambda: not warning(wood))
+
+
 async def test_a_game_that_cannot_be_saved_is_spoken_of_once(tmp_path):
     async with switched_on(tmp_path) as wood:
         await saved(wood.play("e2e4"))
